@@ -1,0 +1,1 @@
+"""Reads American Sign Language fingerspelling from pictures."""

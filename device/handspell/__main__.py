@@ -1,0 +1,3 @@
+from handspell.cli import main
+
+main(prog_name="handspell")

@@ -1,0 +1,1 @@
+"""Hand to events. Knows nothing of hardware, threads or the web."""

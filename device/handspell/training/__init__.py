@@ -1,0 +1,1 @@
+"""Data sets, training and quantising. Needs the `train` extra; the service never loads it."""

@@ -1,0 +1,1 @@
+"""Picture to hand. Knows nothing of hardware, threads or the web."""
