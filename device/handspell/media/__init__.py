@@ -1,0 +1,19 @@
+"""Photos and videos on disk: finding them, decoding them, and writing what was read from them."""
+
+from os import PathLike
+
+from handspell.errors import HandspellError
+
+FilePath = str | PathLike[str]
+
+
+class MediaError(HandspellError):
+    """A file that cannot be read or written. The message is the file's name, then the cause."""
+
+    def __init__(self, path: FilePath, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path = path
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"

@@ -1,0 +1,75 @@
+"""Decodes photos, and the animated kinds of picture, into upright 8-bit RGB."""
+
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
+
+from handspell.media import FilePath, MediaError, formats
+from handspell.media.frames import reduced_size, resize
+
+# A JPEG is decoded at an eighth of its size, so the largest phone photo is cheap. Other formats are decoded whole.
+MAX_JPEG_MEGAPIXELS = 210
+MAX_MEGAPIXELS = 64
+_TOO_LARGE = f"the picture is too large: the limit is {MAX_MEGAPIXELS} megapixels, or {MAX_JPEG_MEGAPIXELS} for JPEG"
+
+# Pillow refuses twice this many pixels as it reads a header, which by default is fewer than such a phone has.
+Image.MAX_IMAGE_PIXELS = MAX_JPEG_MEGAPIXELS * 1_000_000 // 2
+# Its warnings are of that size, which is checked here, and of faulty EXIF, which phones often write.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
+_ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
+# For each EXIF orientation: whether to mirror the picture, and then how many quarter turns to the left it needs.
+_ORIENTATIONS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
+
+
+def load_photo(path: FilePath) -> np.ndarray:
+    """The photo as a viewer shows it, HxWx3 uint8 RGB, and reduced if it is large. Raises MediaError."""
+    with _open(path) as image:
+        return _to_rgb(image)
+
+
+def is_animation(path: FilePath) -> bool:
+    with _open(path) as image:
+        return image.format in _ANIMATED_FORMATS and getattr(image, "is_animated", False)
+
+
+def animation_frames(path: FilePath) -> Iterator[tuple[np.ndarray, float]]:
+    milliseconds = 0.0
+    with _open(path) as image:
+        for frame in ImageSequence.Iterator(image):
+            yield _to_rgb(frame), milliseconds / 1000
+            delay = frame.info.get("duration", 0)
+            milliseconds += delay if delay > 10 else 100  # As browsers play a frame that asks for no delay.
+
+
+@contextmanager
+def _open(path: FilePath) -> Iterator[Image.Image]:
+    if formats.is_movie(path):
+        raise MediaError(path, "a video, where a photo was expected")
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            if image.format not in ("JPEG", "MPO") and image.width * image.height > MAX_MEGAPIXELS * 1e6:
+                raise MediaError(path, _TOO_LARGE)
+            yield image
+    except Image.DecompressionBombError as error:
+        raise MediaError(path, _TOO_LARGE) from error
+    except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error) as error:
+        unknown = isinstance(error, UnidentifiedImageError) and not formats.looks_like_photo(path)
+        raise MediaError(path, formats.UNKNOWN if unknown else "the picture is truncated or damaged") from error
+
+
+def _to_rgb(image: Image.Image) -> np.ndarray:
+    image.draft(None, reduced_size(*image.size))
+    image.load()
+    mirrored, turns = _ORIENTATIONS.get(image.getexif().get(ExifTags.Base.Orientation, 1), (False, 0))
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    rgb = resize(np.array(image if image.mode == "RGB" else image.convert("RGB")), reduced_size(*image.size))
+    return np.ascontiguousarray(np.rot90(rgb[:, ::-1] if mirrored else rgb, turns))
