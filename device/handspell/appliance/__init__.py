@@ -1,0 +1,1 @@
+"""The running box: settings, modes, the frame loop and its listeners."""
