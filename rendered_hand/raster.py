@@ -16,13 +16,18 @@ def rasterise(xy: np.ndarray, values: np.ndarray, triangles: np.ndarray, size: t
     order = np.argsort(values[triangles, 0].sum(axis=1))
     order = order[np.abs(area[order]) > 1e-6]
     corners, triangles = corners[order], triangles[order]
-    planes = np.linalg.solve(np.dstack([corners, np.ones(triangles.shape)]), values[triangles])
+    # Cramer's rule, as np.linalg.solve would wake BLAS's threads.
+    (x1, y1), (x2, y2) = (sides[order] / area[order, None, None]).transpose(1, 2, 0)[..., None]
+    first, second, third = values[triangles.T]
+    per_x = (second - first) * y2 - (third - first) * y1
+    per_y = (third - first) * x1 - (second - first) * x2
+    at_origin = first - per_x * corners[:, 0, :1] - per_y * corners[:, 0, 1:]
 
     owner, y, left, lengths = _spans(corners, size)
     along = _count_within(lengths)
     pixels = np.repeat(y * width + left, lengths) + along
-    slopes = planes[owner, 0]
-    starts = slopes * left[:, None] + planes[owner, 1] * y[:, None] + planes[owner, 2]
+    slopes = per_x[owner]
+    starts = slopes * left[:, None] + per_y[owner] * y[:, None] + at_origin[owner]
     spread = np.repeat(slopes.T.astype(np.float32), lengths, axis=1)
     spread *= along.astype(np.float32)
     spread += np.repeat(starts.T.astype(np.float32), lengths, axis=1)

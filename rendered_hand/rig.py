@@ -41,8 +41,9 @@ def skin(pose: np.ndarray) -> np.ndarray:
     mesh = load_mesh()
     turns, places = _joints(pose)
     shifts = places - np.einsum("jab,jb->ja", turns, np.vstack([mesh.joints, np.zeros(3)]))
-    blended = (mesh.weights @ turns.reshape(-1, 9)).reshape(-1, 3, 3)
-    return np.einsum("vab,vb->va", blended, mesh.vertices) + mesh.weights @ shifts
+    # Not `@`: at this size it wakes BLAS's threads, whose spinning doubles the cost of a frame.
+    blended = np.einsum("vj,jab->vab", mesh.weights, np.dstack([turns, shifts]))
+    return np.einsum("vab,vb->va", blended[..., :3], mesh.vertices) + blended[..., 3]
 
 
 def _joints(pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
