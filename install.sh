@@ -1,0 +1,293 @@
+#!/bin/bash
+# Installs Handspell as a service. A release is built and tried beside the one in use, and only then replaces it.
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+SOURCE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+PREFIX=/opt/handspell
+STATE=/var/lib/handspell
+COMMAND=/usr/local/bin/handspell
+UNIT=/etc/systemd/system/handspell.service
+MODULES=/etc/modules-load.d/handspell.conf
+BOOT_CONFIG=/boot/firmware/config.txt
+BLOCK_START='# BEGIN Handspell: install.sh replaces this block'
+BLOCK_END='# END Handspell'
+PACKAGE_FILES=(pyproject.toml README.md LICENSE NOTICE device)
+NEEDED_MB=1200
+
+dry_run=false
+uninstalling=false
+sound=
+previous=
+release=
+switched=false
+reboot_needed=false
+
+usage() {
+    cat <<'END'
+Usage: sudo ./install.sh [--sound usb|jack|max98357a] [--dry-run] [--uninstall]
+
+Installs or upgrades Handspell on 64-bit Raspberry Pi OS, and starts it at every boot.
+
+  --sound KIND   the speaker to set up in config.txt (default: as last time, else usb)
+  --dry-run      print the steps and change nothing; needs no sudo
+  --uninstall    remove Handspell, but keep settings, words and profiles
+END
+}
+
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+    say "install.sh: $1"
+    exit "${2:-1}"
+}
+
+# Every change to the system goes through here.
+run() {
+    if $dry_run; then echo "would run: ${*@Q}" | sed -E "s/'([[:alnum:]_./:=,-]+)'/\1/g"; else "$@"; fi
+}
+
+is_pi() { [[ -f $BOOT_CONFIG ]]; }
+
+parse_options() {
+    while (($#)); do
+        case $1 in
+            --dry-run) dry_run=true ;;
+            --uninstall) uninstalling=true ;;
+            --sound=*) set -- "$1" --sound "${1#*=}" "${@:2}" ;;
+            --sound)
+                shift
+                sound=${1:-}
+                sound=${sound,,}
+                [[ -f $SOURCE/firmware_config/sound-$sound.txt ]] || fail "--sound takes usb, jack or max98357a." 2
+                ;;
+            -h | --help) usage && exit ;;
+            *) fail "there is no option $1. See ./install.sh --help." 2 ;;
+        esac
+        shift
+    done
+}
+
+check_may_change_system() {
+    ((EUID == 0)) || fail "this needs root. Run it with sudo, or add --dry-run to see what it would do."
+    if grep -qw overlayroot=tmpfs /proc/cmdline; then
+        fail "the overlay file system would undo this at the next boot. Turn it off in raspi-config and reboot."
+    fi
+    if is_pi && [[ ! -w $BOOT_CONFIG ]]; then
+        fail "$BOOT_CONFIG is read-only. Run \`sudo mount -o remount,rw /boot/firmware\` first."
+    fi
+    exec {lock}>/run/handspell-install.lock
+    flock --nonblock "$lock" || fail "another install.sh is running."
+}
+
+check_system() {
+    grep -qxE 'VERSION_CODENAME=(bookworm|trixie)' /etc/os-release ||
+        fail "this needs Raspberry Pi OS Bookworm or Trixie. On other systems, install with pip as README.md says."
+    # uname says aarch64 on 32-bit Raspberry Pi OS too, as that boots a 64-bit kernel.
+    [[ $(dpkg --print-architecture) == *64 ]] ||
+        fail "this system is 32-bit. Write the 64-bit Raspberry Pi OS to the card."
+}
+
+# Prints config.txt with Handspell's block replaced by $2, or removed if $2 is empty. Other lines stay as they are.
+replace_block() {
+    block=$2 awk -v start="$BLOCK_START" -v end="$BLOCK_END" '
+        function put_block() { if (!put++ && ENVIRON["block"] != "") print ENVIRON["block"] }
+        index($0, start) { if (inside++) exit; put_block(); next }
+        inside && index($0, end) { inside = 0; needs_all = ENVIRON["block"] == ""; next }
+        inside { next }
+        # Lines added below the block count on its [all].
+        needs_all && /[^[:space:]]/ { if (!/^\[all\]/) print "[all]"; needs_all = 0 }
+        { print }
+        END { if (inside) exit 1; put_block() }
+    ' "$1" || fail "Handspell's block in $1 has lost its last line, \"$BLOCK_END\". Put that back, or delete the block."
+}
+
+# Prints config.txt as it should be. The block remembers the kind of speaker.
+wanted_boot_config() {
+    local kind block
+    kind=${sound:-$(sed -n 's/^# install.sh --sound \([a-z0-9]*\).*/\1/p' "$1" | head -n 1)}
+    kind=${kind:-usb}
+    block=$(
+        printf '%s\n' "$BLOCK_START" "# install.sh --sound $kind" '[all]'
+        cat "$SOURCE/firmware_config/display.txt" "$SOURCE/firmware_config/sound-$kind.txt"
+        echo "$BLOCK_END"
+    )
+    replace_block "$1" "$block"
+}
+
+save_boot_config() {
+    [[ $1 != "$(<"$BOOT_CONFIG")" ]] || return 0
+    run cp --backup=numbered "$BOOT_CONFIG" "$BOOT_CONFIG.$(date +%Y%m%d-%H%M%S).bak"
+    # Half a config.txt may not boot, so the new one is whole on the card before it takes the name.
+    run dd of="$BOOT_CONFIG.new" conv=fsync status=none < <(printf '%s\n' "$1")
+    run mv "$BOOT_CONFIG.new" "$BOOT_CONFIG"
+    run sync --file-system "$BOOT_CONFIG"
+    if $dry_run; then diff -u "$BOOT_CONFIG" --label wanted - <<<"$1" || true; fi
+    reboot_needed=true
+}
+
+install_packages() {
+    local package missing=() wanted=(alsa-utils espeak-ng python3-numpy python3-venv)
+    # picamera2 must match the system's libcamera, and lgpio has no working wheel for Python 3.13.
+    if is_pi; then wanted+=(python3-lgpio python3-picamera2); fi
+    for package in "${wanted[@]}"; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "Installing ${missing[*]}"
+    run apt-get -qq update
+    run env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends \
+        "${missing[@]}"
+}
+
+set_up_user() {
+    local group
+    getent group handspell >/dev/null || run groupadd --system handspell
+    getent passwd handspell >/dev/null ||
+        run useradd --system --gid handspell --home-dir "$STATE" --shell /usr/sbin/nologin handspell
+    for group in audio video gpio i2c; do
+        if getent group "$group" >/dev/null; then run usermod --append --groups "$group" handspell; fi
+    done
+    if [[ ${SUDO_USER:-root} != root ]]; then run usermod --append --groups handspell "$SUDO_USER"; fi
+}
+
+set_up_state() {
+    run install -d -o handspell -g handspell -m 2770 "$STATE"
+    [[ -e $STATE/settings.toml ]] ||
+        run install -o handspell -g handspell -m 660 "$SOURCE/firmware_config/settings.toml" "$STATE/settings.toml"
+}
+
+# Changes whenever the same steps would build a different release.
+fingerprint() {
+    {
+        (cd "$SOURCE" && find -L "${PACKAGE_FILES[@]}" constraints.txt systemd \
+            \( -name __pycache__ -o -name '*.egg-info' \) -prune -o -type f -exec sha256sum {} +) | LC_ALL=C sort
+        dpkg-query -W python3 python3-numpy 2>/dev/null || true
+    } | sha256sum
+}
+
+# Runs the demo as the service's user, away from its state.
+try_release() {
+    local modules='ai_edge_litert.interpreter, cv2, gpiozero, luma.oled.device'
+    if is_pi; then modules+=', lgpio, picamera2'; fi
+    # shellcheck disable=SC2016  # The inner shell expands these.
+    runuser -u handspell -- env -i PATH=/usr/bin:/bin sh -ec '
+        HANDSPELL_HOME=$(mktemp -d) && export HANDSPELL_HOME && cd "$HANDSPELL_HOME"
+        trap "rm -r $HANDSPELL_HOME" EXIT
+        "$1/bin/python" -c "import $2"
+        "$1/bin/handspell" demo --wav demo.wav >/dev/null' sh "$1" "$modules"
+}
+
+build_release() {
+    local work=$1/build
+    (($(df --output=avail -m /opt | tail -n 1) >= NEEDED_MB)) || fail "this needs $NEEDED_MB MB free on the card."
+    /usr/bin/python3 -m venv --system-site-packages "$1"
+    # pip writes into the folder that it builds, so it gets a copy. /tmp will not do: on Trixie it is in RAM.
+    mkdir "$work"
+    (cd "$SOURCE" && cp -rL "${PACKAGE_FILES[@]}" "$work")
+    /usr/bin/python3 -Ic 'import numpy; print(f"numpy=={numpy.__version__}")' >"$work/pins.txt"
+    cat "$SOURCE/constraints.txt" >>"$work/pins.txt"
+    TMPDIR=$work "$1/bin/pip" install --quiet --no-cache-dir --only-binary :all: --constraint "$work/pins.txt" "$work"
+    rm -r "$work"
+    install -m 644 "$SOURCE/systemd/handspell.service" "$1"
+    fingerprint >"$1/fingerprint"
+}
+
+choose_release() {
+    if grep -qsxF "$(fingerprint)" "$previous/fingerprint" && run try_release "$previous"; then
+        say "This version is already installed."
+        release=$previous
+        return
+    fi
+    say "Building Handspell. This takes several minutes."
+    release=$(mktemp --dry-run "$PREFIX/releases/$(date +%Y%m%d)-XXXXXX")
+    run build_release "$release"
+    run try_release "$release"
+}
+
+switch_to() {
+    run sync --file-system "$1"
+    run ln -sfn "$1" "$PREFIX/next"
+    run mv -T "$PREFIX/next" "$PREFIX/current"
+    run ln -sfn "$PREFIX/current/bin/handspell" "$COMMAND"
+    run install -m 644 "$1/handspell.service" "$UNIT"
+    run systemctl daemon-reload
+    run systemctl --quiet enable handspell.service
+    run sync --file-system "$UNIT"
+    # This returns once the service has said that it is ready.
+    run systemctl restart handspell.service
+}
+
+remove_program() {
+    if [[ -e $UNIT ]]; then run systemctl --quiet disable --now handspell.service; fi
+    run rm -rf "$UNIT" "$COMMAND" "$MODULES" "$PREFIX" /run/handspell
+    run systemctl daemon-reload
+}
+
+roll_back() {
+    set +e
+    trap '' HUP INT PIPE TERM
+    if $switched; then
+        journalctl --unit handspell.service --lines 15 --no-pager --output cat >&2
+        if [[ $previous ]]; then switch_to "$previous"; else remove_program; fi
+    fi
+    if [[ $release != "$previous" ]]; then rm -rf "$release"; fi
+    say "install.sh: failed. ${previous:+The earlier version is still installed. }See docs/troubleshooting.md."
+}
+
+remove_old_releases() {
+    local old
+    for old in "$PREFIX"/releases/*; do
+        [[ $old == "$1" ]] || run rm -rf "$old"
+    done
+}
+
+install_handspell() {
+    local boot_config
+    check_system
+    if is_pi; then
+        boot_config=$(wanted_boot_config "$BOOT_CONFIG")
+    else
+        say "There is no $BOOT_CONFIG, so the Pi's camera, pins and boot settings are left out."
+    fi
+    if [[ -d $PREFIX/current ]]; then previous=$(readlink "$PREFIX/current"); fi
+
+    $dry_run || trap roll_back EXIT
+    remove_old_releases "$previous"
+    install_packages
+    set_up_user
+    choose_release
+    set_up_state
+    switched=true
+    switch_to "$release"
+    if is_pi; then
+        run install -D -m 644 "$SOURCE/firmware_config/modules.conf" "$MODULES"
+        save_boot_config "$boot_config"
+    fi
+    trap - EXIT
+    remove_old_releases "$release"
+
+    $dry_run || say "Handspell is installed. Log in again to use its commands without sudo."
+    if $reboot_needed; then say "The display and a new speaker work only after \`sudo reboot\`."; fi
+    # A part that is not wired yet is no reason to fail the install.
+    run runuser -u "${SUDO_USER:-root}" -- "$COMMAND" doctor || say "Fix what is listed, then run \`handspell doctor\`."
+}
+
+uninstall_handspell() {
+    local boot_config
+    if is_pi; then boot_config=$(replace_block "$BOOT_CONFIG" ''); fi
+    remove_program
+    if is_pi; then save_boot_config "$boot_config"; fi
+    $dry_run || say "Handspell is removed. To delete its settings, words and profiles too: sudo rm -r $STATE"
+}
+
+main() {
+    parse_options "$@"
+    $dry_run || check_may_change_system
+    umask 022
+    cd /
+    if $uninstalling; then uninstall_handspell; else install_handspell; fi
+}
+
+# The tests source this file for its functions.
+if [[ ${BASH_SOURCE[0]} == "$0" ]]; then main "$@"; fi

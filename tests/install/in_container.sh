@@ -1,0 +1,156 @@
+#!/bin/bash
+# The steps of scripts/check-install, which runs this as root inside its throwaway container.
+set -Eeuo pipefail
+[[ $(systemd-detect-virt --container) == systemd-nspawn && $0 == /source/* ]] || {
+    echo "Run scripts/check-install instead." >&2
+    exit 2
+}
+trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; journalctl -u handspell -n 30 --no-pager' ERR
+
+CHECKOUT='/home/pi/hand spell'
+CONFIG=/boot/firmware/config.txt
+STATE=/var/lib/handspell
+
+step() { echo "== $* (${SECONDS}s)"; }
+as_pi() { runuser -u pi -- "$@"; }
+installer() (umask 077 && cd "$CHECKOUT" && as_pi sudo ./install.sh "$@")
+release() { readlink /opt/handspell/current; }
+state() { (cd $STATE && sha256sum settings.toml words.txt profiles/ana); }
+system_files() { find /boot /etc /opt /usr/local /var/lib -printf '%p %s %T@\n' | sort | sha256sum; }
+refuses() { ! "$@"; }
+
+eventually() {
+    for _ in {1..120}; do
+        if "$@"; then return 0; fi
+        sleep 1
+    done
+    return 1
+}
+
+fresh_checkout() {
+    rm -rf "$CHECKOUT"
+    cp -a /source "$CHECKOUT"
+    chown -R pi: "$CHECKOUT"
+    chmod -R go= "$CHECKOUT"
+}
+
+# Debian lacks Raspberry Pi's packages, so apt is offered stand-ins.
+offer_package() {
+    local tree=/srv/$1
+    install -Dm 644 "/source/tests/install/stand_ins/$1.py" -t "$tree/usr/lib/python3/dist-packages"
+    mkdir "$tree/DEBIAN"
+    printf '%s\n' "Package: python3-$1" 'Version: 1' 'Architecture: all' "Depends: $2" 'Maintainer: Handspell' \
+        'Description: stand-in' | tee "$tree/DEBIAN/control" >>/srv/Packages
+    dpkg-deb --build "$tree" >/dev/null
+    printf 'Filename: %s\nSize: %s\nSHA256: %.64s\n\n' \
+        "$1.deb" "$(stat -c %s "$tree.deb")" "$(sha256sum <"$tree.deb")" >>/srv/Packages
+}
+
+pose_as_pi() {
+    mkdir /boot/firmware
+    printf '%s\n' camera_auto_detect=1 dtoverlay=vc4-kms-v3d '[cm5]' dtoverlay=dwc2 | tee /root/config.txt >$CONFIG
+    groupadd --system gpio
+    groupadd --system i2c
+    useradd --create-home --groups audio,video,gpio,i2c pi
+    echo 'pi ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/pi
+    echo "127.0.1.1 $HOSTNAME" >>/etc/hosts
+    offer_package picamera2 'python3-numpy, python3-pil'
+    offer_package lgpio python3
+    echo 'deb [trusted=yes] copy:/srv ./' >/etc/apt/sources.list.d/stand-ins.list
+    echo 'pcm.!default { type file; slave.pcm { type null }; file "/run/handspell/heard.raw" }' >/etc/asound.conf
+    fresh_checkout
+}
+
+check_running() {
+    local pid
+    eventually systemctl --quiet is-active handspell
+    pid=$(systemctl show --value -p MainPID handspell)
+    grep -qF "$(release)/" "/proc/$pid/cmdline"
+    [[ $(stat -c %U "/proc/$pid") == handspell && $(echo /opt/handspell/releases/*) == "$(release)" ]]
+}
+
+check_failed_upgrade() {
+    local before
+    before=$(release && state && cat $CONFIG /etc/systemd/system/handspell.service)
+    refuses installer --sound jack
+    [[ $(release && state && cat $CONFIG /etc/systemd/system/handspell.service) == "$before" ]]
+    check_running
+    fresh_checkout
+}
+
+first_boot() {
+    local before saved
+    pose_as_pi
+
+    step "a dry run changes nothing, even as root"
+    before=$(system_files)
+    installer --dry-run >/dev/null
+    [[ $(system_files) == "$before" ]]
+
+    step "install"
+    installer --sound max98357a
+    check_running
+    cmp /root/config.txt $CONFIG.*.bak
+    grep -q '^dtoverlay=max98357a' $CONFIG
+    [[ $(id -Gn handspell | xargs -n 1 | sort | xargs) == 'audio gpio handspell i2c video' ]]
+    [[ -z $(find "$CHECKOUT" ! -user pi) ]]
+    du -sh /opt/handspell
+
+    step "the owner can use the commands and the state"
+    as_pi handspell demo --wav /tmp/demo.wav
+    as_pi sh -ec "cd $STATE; echo '# mine' >>settings.toml; echo ana >words.txt; mkdir profiles; echo 1 >profiles/ana"
+    saved=$(state)
+
+    step "a rerun needs no downloads, and keeps the release and the speaker"
+    before=$(release && cat /boot/firmware/*)
+    echo 'no-index = true' >>/etc/pip.conf
+    installer
+    [[ $(release && cat /boot/firmware/*) == "$before" && $(state) == "$saved" ]]
+    check_running
+
+    step "an upgrade that cannot download leaves the old install"
+    echo '# newer' >>"$CHECKOUT/constraints.txt"
+    check_failed_upgrade
+    sed -i /no-index/d /etc/pip.conf
+
+    step "an upgrade with a damaged model leaves the old install"
+    truncate -s 100 "$CHECKOUT"/models/*.tflite
+    check_failed_upgrade
+
+    step "an upgrade whose service does not start is rolled back"
+    sed -i 's/handspell run$/handspell run --no-such-option/' "$CHECKOUT/systemd/handspell.service"
+    check_failed_upgrade
+
+    step "an upgrade keeps settings, words and profiles"
+    sed -i 's/^version = .*/version = "99.0"/' "$CHECKOUT/pyproject.toml"
+    installer
+    [[ $(as_pi handspell --version) == *99.0 && $(state) == "$saved" ]]
+    check_running
+}
+
+second_boot() {
+    local saved word clip
+    step "it starts at power-on, and outlives its watchdog with no camera"
+    check_running
+    sleep 15
+    [[ $(journalctl -b -u handspell) != *'Watchdog timeout'* ]]
+
+    step "inside the unit's sandbox it reads a clip and speaks, and logs no word"
+    word=$(as_pi handspell demo --wav /tmp/demo.wav)
+    clip=$(find /opt/handspell/current/ -path '*/handspell/assets/*' -name 'demo*')
+    printf 'spelling.always = true\ncamera.source = "%s"\n' "$clip" >$STATE/settings.toml
+    systemctl restart handspell
+    eventually test -s /run/handspell/heard.raw
+    [[ $(journalctl -u handspell --output cat) != *"$word"* ]]
+
+    step "uninstall, twice"
+    saved=$(state)
+    installer --uninstall
+    installer --uninstall
+    refuses systemctl --quiet is-active handspell
+    [[ -z $(find /etc /opt /run/handspel[l] /usr/local -name '*handspell*' 2>/dev/null) && $(state) == "$saved" ]]
+    cmp /root/config.txt $CONFIG
+    touch /passed
+}
+
+"$1"
