@@ -7,18 +7,18 @@ import os
 import stat
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from handspell.media import FilePath, MediaError
 
-TRUNCATED = "the file is truncated; copy or download it again"
+_TRUNCATED = "the file is truncated; copy or download it again"
 UNKNOWN = "not a photo or video that Handspell reads (JPEG, PNG, WebP, GIF, BMP, TIFF, MP4, MOV, WebM, MKV, AVI)"
 _HEIC = "HEIC photos cannot be read; export it as JPEG, or run `heif-convert photo.heic photo.jpg`"
 
 _HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
 _BOXES = {b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip", b"uuid", b"meta", b"moof", b"sidx"}
 _EBML = b"\x1a\x45\xdf\xa3"
-_SEGMENT = b"\x18\x53\x80\x67"
+_SEGMENT_AND_CLUSTER = (b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75")
 
 
 def is_movie(path: FilePath) -> bool:
@@ -48,59 +48,62 @@ def describe(error: OSError) -> str:
 
 def _check(path: FilePath, file: BinaryIO, size: int) -> bool:
     head = file.read(12)
-    part_length: Callable[[bytes], int | None]
     if head[4:8] == b"ftyp" and head[8:] in _HEIC_BRANDS:
         raise MediaError(path, _HEIC)
     if head[4:8] in _BOXES and head[8:11] != b"avi":  # AVIF photos are boxed like MP4.
-        part_length = _box_length
+        _walk(path, file, size, _box)
     elif head.startswith(_EBML):
-        part_length = _element_length
+        _walk(path, file, size, _element)
     elif head.startswith(b"RIFF") and head[8:] == b"AVI ":
-        part_length = _chunk_length
+        _walk(path, file, size, _chunk)
     else:
-        if head.startswith(b"GIF8") and not _has_gif_trailer(file, size):
-            raise MediaError(path, TRUNCATED)
+        if head.startswith(b"GIF8") and b"\0;" not in os.pread(file.fileno(), 256, max(size - 256, 0)):
+            raise MediaError(path, _TRUNCATED)  # That is its trailer. Pillow takes any end for the last frame's.
         return False
-
-    # Each of these formats is a row of parts that state their lengths, so the last must end within the file.
-    position = 0
-    while position < size and (length := part_length(_read_at(file, position, 16).ljust(16, b"\1"))):
-        position += length
-    if position > size:
-        raise MediaError(path, TRUNCATED)
-    if position < size and part_length is _element_length:  # FFmpeg would skip, unasked, to the next sound part.
-        raise MediaError(path, "the video is damaged")
     return True
 
 
-def _read_at(file: BinaryIO, position: int, count: int) -> bytes:
-    return os.pread(file.fileno(), count, position)
+class _Part(NamedTuple):
+    length: int
+    step: int  # To the next header: less than the length if we look inside, where FFmpeg would skip damage.
 
 
-def _has_gif_trailer(file: BinaryIO, size: int) -> bool:
-    return b"\0;" in _read_at(file, max(size - 256, 0), 256)
+def _walk(path: FilePath, file: BinaryIO, size: int, measure: Callable[[bytes], _Part | None]) -> None:
+    """Each format is a row of parts that state their lengths, so all must be there, and end within the file."""
+    position = end = 0
+    while position < size and (part := measure(os.pread(file.fileno(), 16, position).ljust(16, b"\1"))):
+        end = max(end, position + part.length)
+        position += part.step
+    if end > size:
+        raise MediaError(path, _TRUNCATED)
+    if position < end:
+        raise MediaError(path, "the video is damaged")
 
 
-def _box_length(header: bytes) -> int | None:
+def _box(header: bytes) -> _Part | None:
     """MP4 and MOV. Phones append data of their own, which is no box, after the last one."""
-    if header[4:8] not in _BOXES:
-        return None
     length = int.from_bytes(header[:4])
-    return int.from_bytes(header[8:16]) if length == 1 else length
+    if length == 1:
+        length = int.from_bytes(header[8:16])
+    return _Part(length, length) if header[4:8] in _BOXES and length >= 8 else None
 
 
-def _chunk_length(header: bytes) -> int | None:
+def _chunk(header: bytes) -> _Part | None:
     """AVI. One that was written to a pipe has all ones for its length."""
     length = int.from_bytes(header[4:8], "little")
-    return 8 + length if header.startswith(b"RIFF") and length != 0xFFFFFFFF else None
+    if not header[:3].isalnum() or length == 0xFFFFFFFF:
+        return None
+    return _Part(8 + length, 12 if header.startswith((b"RIFF", b"LIST")) else 8 + length + length % 2)
 
 
-def _element_length(header: bytes) -> int | None:
-    """WebM and MKV. Steps inside the one segment, and inside elements whose length a browser left unknown."""
+def _element(header: bytes) -> _Part | None:
+    """WebM and MKV."""
     id_bytes = 9 - header[0].bit_length()
     if id_bytes > 4:
         return None
     length_bytes = 9 - header[id_bytes].bit_length()
-    unknown = (1 << 7 * length_bytes) - 1
-    length = int.from_bytes(header[id_bytes : id_bytes + length_bytes]) & unknown
-    return id_bytes + length_bytes + (0 if length == unknown or header.startswith(_SEGMENT) else length)
+    header_bytes = id_bytes + length_bytes
+    unknown = (1 << 7 * length_bytes) - 1  # Browsers write this as they record.
+    content = int.from_bytes(header[id_bytes:header_bytes]) & unknown
+    length = header_bytes + (0 if content == unknown else content)
+    return _Part(length, header_bytes if header.startswith(_SEGMENT_AND_CLUSTER) else length)

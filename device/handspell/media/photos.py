@@ -23,6 +23,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
+_DECODING_ERRORS = (OSError, SyntaxError, ValueError, TypeError, EOFError, LookupError, struct.error)
 # For each EXIF orientation: whether to mirror the picture, and then how many quarter turns to the left it needs.
 _ORIENTATIONS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
 
@@ -43,8 +44,19 @@ def animation_frames(path: FilePath) -> Iterator[tuple[np.ndarray, float]]:
     with _open(path) as image:
         for frame in ImageSequence.Iterator(image):
             yield _to_rgb(frame), milliseconds / 1000
-            delay = frame.info.get("duration", 0)
-            milliseconds += delay if delay > 10 else 100  # As browsers play a frame that asks for no delay.
+            milliseconds += _delay(frame)
+
+
+def animation_pace(path: FilePath) -> tuple[float, int]:
+    """Frames a second, going by the first frame, and the number of frames."""
+    with _open(path) as image:
+        image.load()
+        return 1000 / _delay(image), getattr(image, "n_frames", 1)
+
+
+def _delay(frame: Image.Image) -> float:
+    milliseconds = frame.info.get("duration", 0)
+    return milliseconds if milliseconds > 10 else 100  # As browsers play a frame that asks for no delay.
 
 
 @contextmanager
@@ -58,7 +70,7 @@ def _open(path: FilePath) -> Iterator[Image.Image]:
             yield image
     except Image.DecompressionBombError as error:
         raise MediaError(path, _TOO_LARGE) from error
-    except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error) as error:
+    except _DECODING_ERRORS as error:
         unknown = isinstance(error, UnidentifiedImageError) and not formats.looks_like_photo(path)
         raise MediaError(path, formats.UNKNOWN if unknown else "the picture is truncated or damaged") from error
 
@@ -66,10 +78,17 @@ def _open(path: FilePath) -> Iterator[Image.Image]:
 def _to_rgb(image: Image.Image) -> np.ndarray:
     image.draft(None, reduced_size(*image.size))
     image.load()
-    mirrored, turns = _ORIENTATIONS.get(image.getexif().get(ExifTags.Base.Orientation, 1), (False, 0))
+    mirrored, turns = _ORIENTATIONS.get(_orientation(image), (False, 0))
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     rgb = resize(np.array(image if image.mode == "RGB" else image.convert("RGB")), reduced_size(*image.size))
     return np.ascontiguousarray(np.rot90(rgb[:, ::-1] if mirrored else rgb, turns))
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except _DECODING_ERRORS:  # Viewers show such a photo as it is stored.
+        return 1

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from handspell.media.frames import reduced_size, resize
 Frames = Iterator[tuple[np.ndarray, float]]
 
 MAX_FRAME_MEGAPIXELS = 36  # 8K
+_THREADS = 2  # Each holds frames of its own, and two keep up with the tracker.
 _UNDECODABLE = (
     "no frame can be decoded: the video is damaged, or in a codec such as AV1 that needs "
     "converting, with `ffmpeg -i VIDEO -c:v libx264 converted.mp4`"
@@ -24,24 +26,41 @@ os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 cv2.setLogLevel(0)
 
 
+class Video(NamedTuple):
+    frames: Frames
+    rate: float  # Frames a second, on average.
+    seconds: float  # As the file claims, or 0 if it does not say.
+
+
 def read_frames(path: FilePath) -> Frames:
     """Yields (HxWx3 uint8 RGB, seconds from the first frame), with large frames reduced and times that always rise.
 
     Raises MediaError: at once if the file cannot be opened, and while iterating if it is damaged further on.
     """
+    video = open_video(path)
+    if video is None:
+        raise MediaError(path, "a photo, where a video was expected")
+    return video.frames
+
+
+def open_video(path: FilePath) -> Video | None:
+    """None for a still photo. An animated picture is a video."""
     if formats.is_movie(path):
-        return _decode(path, _open(path))
-    from handspell.media import photos  # Pillow is needed only for animated pictures.
+        capture = _open(path)
+        rate = capture.get(cv2.CAP_PROP_FPS) or 30
+        return Video(_decode(path, capture, 1 / rate), rate, max(capture.get(cv2.CAP_PROP_FRAME_COUNT), 0) / rate)
+    from handspell.media import photos  # The service, playing a movie, need not load Pillow.
 
     if not photos.is_animation(path):
-        raise MediaError(path, "a photo, where a video was expected")
-    return photos.animation_frames(path)
+        return None
+    rate, count = photos.animation_pace(path)
+    return Video(photos.animation_frames(path), rate, count / rate)
 
 
 def _open(path: FilePath) -> cv2.VideoCapture:
     # By descriptor, since FFmpeg takes some names for addresses or patterns, and OpenCV crashes on any but UTF-8.
     with Path(path).open("rb") as file:
-        capture = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG)
+        capture = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, _THREADS])
     if not capture.isOpened():
         raise MediaError(path, "the video is truncated or damaged, or holds only sound")
     if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_FRAME_MEGAPIXELS * 1e6:
@@ -50,11 +69,10 @@ def _open(path: FilePath) -> cv2.VideoCapture:
     return capture
 
 
-def _decode(path: FilePath, capture: cv2.VideoCapture) -> Frames:
+def _decode(path: FilePath, capture: cv2.VideoCapture, interval: float) -> Frames:
     rotation = _ROTATIONS.get(round(capture.get(cv2.CAP_PROP_ORIENTATION_META)) % 360)
     pixel_aspect = capture.get(cv2.CAP_PROP_SAR_NUM) / (capture.get(cv2.CAP_PROP_SAR_DEN) or 1) or 1
     size = reduced_size(capture.get(cv2.CAP_PROP_FRAME_WIDTH) * pixel_aspect, capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-    interval = 1 / (capture.get(cv2.CAP_PROP_FPS) or 30)
     seconds, first, bgr = -interval, None, None
     try:
         while capture.grab():

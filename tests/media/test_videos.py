@@ -1,0 +1,165 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from media.samples import ffmpeg, looks_like, quadrants, rotate
+from PIL import Image
+
+from handspell.media import MediaError
+from handspell.media.videos import open_video, read_frames
+
+ENCODINGS = {
+    "a.mp4": "-pix_fmt yuv420p -movflags faststart",
+    "index-last.mp4": "-pix_fmt yuv420p",
+    "fragments.mp4": "-pix_fmt yuv420p -movflags frag_keyframe+empty_moov",
+    "10-bit.mov": "-c:v libx265 -pix_fmt yuv420p10le -x265-params log-level=none",
+    "a.webm": "-c:v libvpx-vp9 -pix_fmt yuv420p -deadline realtime",
+    "browser.webm": "-c:v libvpx -pix_fmt yuv420p -live 1",
+    "a.mkv": "-pix_fmt yuv420p",
+    "a.avi": "-c:v mjpeg",
+    "h264.avi": "-c:v libx264 -pix_fmt yuv420p",
+    "a.gif": "",
+    "a.apng": "",
+}
+
+
+@pytest.fixture(scope="module")
+def still(tmp_path_factory):
+    path = tmp_path_factory.mktemp("videos") / "still.png"
+    Image.fromarray(quadrants()).save(path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def encode(still):
+    """Makes 2 s at 10 frames a second. Noise gives each frame some bytes of its own."""
+
+    def encode(name, options=None, filters="null"):
+        path = still.with_name(name)
+        if not path.exists():
+            if path.suffix == ".gif":
+                filters += ",split[a][b];[a]palettegen[p];[b][p]paletteuse"
+            source = ("-loop", 1, "-framerate", 10, "-t", 2, "-i", still, "-vf", f"noise=alls=6:allf=t,{filters}")
+            ffmpeg(*source, *(options or ENCODINGS[name]).split(), path)
+        return path
+
+    return encode
+
+
+def times(path):
+    return [seconds for _, seconds in read_frames(path)]
+
+
+@pytest.mark.parametrize("name", ENCODINGS)
+def test_each_format_gives_the_same_frames_at_the_same_times(encode, capfd, name):
+    frames = list(read_frames(encode(name)))
+    assert [seconds for _, seconds in frames] == pytest.approx(np.arange(20) / 10)
+    assert looks_like(np.mean([rgb for rgb, _ in frames], 0).astype(np.uint8), quadrants())
+    assert not np.shares_memory(frames[0][0], frames[1][0])
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "webm", "gif"])
+def test_variable_frame_rate(encode, suffix):
+    path = encode(f"variable.{suffix}", "-fps_mode vfr", "select='lt(n,4)+not(mod(n,5))'")
+    assert times(path) == pytest.approx([0, 0.1, 0.2, 0.3, 0.5, 1, 1.5])
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_rotated_video_is_as_ffmpeg_shows_it(encode, tmp_path, degrees):
+    turned = tmp_path / "turned.mp4"
+    rotate(encode("a.mp4"), degrees, turned)
+    ffmpeg("-i", turned, "-frames:v", 1, tmp_path / "shown.png")
+    shown = np.asarray(Image.open(tmp_path / "shown.png"))
+    assert not looks_like(shown, quadrants())
+    assert looks_like(next(read_frames(turned))[0], shown)
+
+
+def test_pixels_that_are_not_square(encode):
+    path = encode("squeezed.mp4", "-pix_fmt yuv420p", "scale=48:64,setsar=2")
+    assert next(read_frames(path))[0].shape == quadrants().shape
+
+
+def test_4k_is_reduced(encode):
+    path = encode("4k.mp4", "-frames:v 1 -preset ultrafast -pix_fmt yuv420p", "scale=3840:2160:flags=neighbor,setsar=1")
+    assert looks_like(next(read_frames(path))[0], quadrants(1280, 720))
+
+
+def test_frames_above_8k_are_refused(tmp_path):
+    ffmpeg("-f", "lavfi", "-i", "color=s=8000x5000", "-frames:v", 1, "-c:v", "mjpeg", tmp_path / "a.avi")
+    with pytest.raises(MediaError, match="too large"):
+        read_frames(tmp_path / "a.avi")
+
+
+def test_a_trimmed_video_and_a_longer_sound_track_are_not_truncation(encode, tmp_path):
+    ffmpeg("-ss", 0.5, "-i", encode("a.mp4"), "-c", "copy", tmp_path / "trimmed.mp4")
+    assert times(tmp_path / "trimmed.mp4") == pytest.approx(np.arange(15) / 10)
+    ffmpeg("-i", encode("a.mp4"), "-f", "lavfi", "-i", "sine=d=6", "-c:v", "copy", tmp_path / "sound.mkv")
+    assert len(times(tmp_path / "sound.mkv")) == 20
+
+
+def test_data_after_the_last_box(encode, tmp_path):
+    (tmp_path / "a.mp4").write_bytes(encode("a.mp4").read_bytes() + b"\x7f\0\0\0Image_UTC_Data SEFT")
+    assert len(times(tmp_path / "a.mp4")) == 20
+
+
+@pytest.mark.parametrize("name", ["Mon Été.MP4", "10:30 %03d.mp4", "no suffix", "a.jpg", os.fsdecode(b"caf\xe9.mp4")])
+def test_any_name(encode, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(encode("a.mp4"), name)
+    assert len(times(name)) == 20
+
+
+@pytest.mark.parametrize("name", ENCODINGS)
+def test_truncated(encode, tmp_path, capfd, name):
+    whole = encode(name).read_bytes()
+    (tmp_path / name).write_bytes(whole[: len(whole) * 3 // 4])
+    with pytest.raises(MediaError, match=rf"{name}: .*truncated"):
+        times(tmp_path / name)
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "webm", "avi"])
+def test_a_hole_in_the_middle(tmp_path, capfd, suffix):
+    path = tmp_path / f"a.{suffix}"
+    ffmpeg("-f", "lavfi", "-i", "testsrc2=s=96x64:r=20:d=2", "-g", 10, path)
+    damaged = np.fromfile(path, np.uint8)
+    damaged[len(damaged) // 2 : len(damaged) * 3 // 4] = 0
+    damaged.tofile(path)
+    with pytest.raises(MediaError, match="damaged"):
+        times(path)
+    assert capfd.readouterr().err == ""
+
+
+def test_sound_alone_and_text_are_not_videos(tmp_path):
+    ffmpeg("-f", "lavfi", "-i", "sine=d=0.2", tmp_path / "a.mp4")
+    with pytest.raises(MediaError, match="only sound"):
+        read_frames(tmp_path / "a.mp4")
+    (tmp_path / "a.txt").write_text("FFmpeg would play this.\n" * 200)
+    with pytest.raises(MediaError, match="not a photo or video"):
+        read_frames(tmp_path / "a.txt")
+
+
+def test_av1_is_refused_with_how_to_convert_it(encode):
+    with pytest.raises(MediaError, match=r"AV1.*ffmpeg -i"):
+        times(encode("av1.mp4", "-frames:v 2 -c:v libaom-av1 -cpu-used 8"))
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp"])
+def test_one_frame_is_a_photo_and_two_are_a_video(tmp_path, suffix):
+    first, second = Image.fromarray(quadrants()), Image.fromarray(quadrants()[::-1])
+    first.save(tmp_path / f"one.{suffix}")
+    first.save(tmp_path / f"two.{suffix}", save_all=True, append_images=[second], duration=0)
+    assert open_video(tmp_path / f"one.{suffix}") is None
+    (one, start), (two, later) = read_frames(tmp_path / f"two.{suffix}")
+    assert looks_like(one, quadrants())
+    assert looks_like(two, quadrants()[::-1])
+    assert (start, later) == (0, 0.1)
+
+
+def test_playing_a_movie_does_not_load_pillow(encode):
+    script = "import sys, handspell.media.videos as v; list(v.read_frames(sys.argv[1])); sys.exit('PIL' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script, encode("a.mp4")]).returncode == 0
