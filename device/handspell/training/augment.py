@@ -1,0 +1,50 @@
+"""Shows the landmark network one hand as other cameras, rooms and people would."""
+
+import math
+
+import cv2
+import numpy as np
+
+from handspell.vision.hand import Hand
+from handspell.vision.landmarks import Landmarker
+from handspell.vision.region import Region
+
+_MARGIN = 1.4
+
+
+def vary(rgb: np.ndarray, hand: Hand, landmarker: Landmarker, mirror: bool, random: np.random.Generator) -> Hand:
+    """Mirrors, turns, stretches, shrinks, blurs and relights the hand, and places its joints again."""
+    region = hand.region
+    side = round(_MARGIN * min(region.size, math.exp(random.uniform(math.log(55), math.log(260)))))
+    side = max(side, 16)
+    turn = random.normal(0, 0.2)
+    stretch = math.exp(random.normal(0, 0.09))
+    scale = 2 * side / (_MARGIN * region.size)
+    linear = np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]]) * scale
+    linear = np.array([[(-1 if mirror else 1) * stretch, random.normal(0, 0.06)], [0, 1 / stretch]]) @ linear
+    shift = side - linear @ (region.x, region.y)
+    patch = cv2.warpAffine(rgb, np.c_[linear, shift], (2 * side, 2 * side), borderMode=cv2.BORDER_REPLICATE)
+    patch = _degrade(cv2.resize(patch, (side, side), interpolation=cv2.INTER_AREA), random)
+
+    expected = hand.points.copy()
+    expected[:, :2] = (expected[:, :2] @ linear.T + shift) / 2
+    aim = Hand(expected).region
+    x, y = random.normal((aim.x, aim.y), 0.025 * aim.size)
+    size, angle = aim.size * math.exp(random.normal(0, 0.07)), aim.angle + random.normal(0, 0.1)
+    return landmarker.locate(patch, Region(x, y, size, angle))
+
+
+def _degrade(patch: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    side = len(patch)
+    if random.random() < 0.25:
+        streak = np.zeros((9, 9), np.float32)
+        dx, dy = np.rint(random.uniform(-1, 1, 2) * min(side / 55, 4)).astype(int).tolist()
+        cv2.line(streak, (4 - dx, 4 - dy), (4 + dx, 4 + dy), (1,))
+        patch = cv2.filter2D(patch, -1, streak / streak.sum())
+    levels = (np.arange(256)[:, None] / 255) ** math.exp(random.normal(0, 0.3))
+    gains = math.exp(random.normal(-0.1, 0.25)) * random.normal(1, 0.06, 3)
+    patch = cv2.LUT(patch, (255 * levels * gains).clip(0, 255).astype(np.uint8)[:, None])
+    if random.random() < 0.5:
+        encoded = cv2.imencode(".jpg", patch, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(25, 80))])[1]
+        patch = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
+    return patch

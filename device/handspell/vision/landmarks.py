@@ -1,0 +1,30 @@
+"""Places the 21 joints in a region with MediaPipe's landmark network."""
+
+import numpy as np
+
+from handspell.vision.hand import Hand
+from handspell.vision.model import MODELS, Network, load_network, read_model
+from handspell.vision.region import Region, brighten
+
+SIDE = 224
+OUTPUTS = ("points", "presence", "appearance")
+MIN_PRESENCE = 0.5
+_DEPTH_SCALE = 1 / 0.4  # MediaPipe's, so that our z matches recorded landmarks
+
+
+def render(rgb: np.ndarray, region: Region) -> np.ndarray:
+    return brighten(region.crop(rgb, SIDE))
+
+
+class Landmarker:
+    def __init__(self, network: Network | None = None) -> None:
+        self.network = network or load_network(read_model(MODELS / "landmarks.tflite"), OUTPUTS)
+
+    def locate(self, rgb: np.ndarray, region: Region) -> Hand:
+        """Always answers; `presence` says whether a hand is really there."""
+        values, presence, appearance = self.network.run_picture(render(rgb, region))
+        points = values.reshape(21, 3)
+        to_picture = region.to_picture(SIDE)
+        points[:, :2] = points[:, :2] @ to_picture[:, :2].T + to_picture[:, 2]
+        points[:, 2] *= _DEPTH_SCALE * region.size / SIDE
+        return Hand(points, float(presence[0]), appearance)

@@ -1,0 +1,53 @@
+"""A turned square of the picture, which is what both hand networks look at."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Region:
+    x: float
+    y: float
+    size: float
+    angle: float = 0.0  # radians clockwise; 0 for a hand that points up
+
+    @classmethod
+    def around(cls, rgb: np.ndarray, scale: float = 1.0) -> "Region":
+        height, width = rgb.shape[:2]
+        return cls(width / 2, height / 2, max(height, width) * scale)
+
+    def to_picture(self, side: float) -> np.ndarray:
+        """The 2x3 map from a crop of `side` pixels to the picture."""
+        step = self.size / side
+        cos, sin = math.cos(self.angle) * step, math.sin(self.angle) * step
+        half = side / 2
+        return np.array(
+            [
+                [cos, -sin, self.x - (cos - sin) * half],
+                [sin, cos, self.y - (sin + cos) * half],
+            ],
+            np.float32,
+        )
+
+    def crop(self, rgb: np.ndarray, side: int, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(rgb, self.to_picture(side), (side, side), flags=flags, borderMode=border)
+
+    def holds(self, x: float, y: float, share: float) -> bool:
+        """Whether a point is nearer the centre than this share of the size."""
+        return math.hypot(x - self.x, y - self.y) < share * self.size
+
+
+def upright_angle(dx: float, dy: float) -> float:
+    return math.atan2(dx, -dy)
+
+
+def brighten(crop: np.ndarray) -> np.ndarray:
+    """The networks lose dim hands, and int8 leaves a dark crop few levels."""
+    sample = crop[4::12, 4::12].ravel()
+    rank = len(sample) * 97 // 100
+    brightest = max(int(np.partition(sample, rank)[rank]), 1)
+    return crop if brightest >= 170 else cv2.convertScaleAbs(crop, alpha=min(170 / brightest, 6.0))
