@@ -66,6 +66,10 @@ class Speaker:
             self._playing = None
 
 
+def has_sound_card() -> bool:
+    return bool(_playback_cards()) or _has_sound_server()
+
+
 def _start_aplay(device: str) -> subprocess.Popen[bytes]:
     try:
         return subprocess.Popen(

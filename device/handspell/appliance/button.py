@@ -1,0 +1,90 @@
+"""What the button's edges mean, and which letters were only a hand on its way to the button."""
+
+import dataclasses
+import math
+from collections import deque
+from enum import Enum, auto
+
+import numpy as np
+
+from handspell.events import Event, Word
+
+QUIET_SECONDS = 0.06
+STUCK_SECONDS = 10.0
+WITHDRAW_SECONDS = 0.6
+REACH_SECONDS = 1.0
+
+
+class Gesture(Enum):
+    TAP = auto()
+    HOLD = auto()
+
+
+class Presses:
+    """A press lasts until the contact has stayed open for a moment, so any amount of bounce is one press."""
+
+    def __init__(self, hold_seconds: float) -> None:
+        self.began = -math.inf
+        self.active = False
+        self._hold_seconds = hold_seconds
+        self._released = -math.inf
+        self._down = self._held = False
+
+    def edge(self, down: bool, now: float) -> None:
+        if down and not self.active:
+            self.began, self.active, self._held = now, True, False
+        if self._down and not down:
+            self._released = now
+        self._down = down
+
+    def gesture(self, now: float) -> Gesture | None:
+        """Gives each gesture once. Call it before each edge, and often while `active`."""
+        if not self.active:
+            return None
+        if not self._held and (now if self._down else self._released) - self.began >= self._hold_seconds:
+            self._held = True
+            return Gesture.HOLD
+        if not self._down and now - self._released >= QUIET_SECONDS:
+            self.active = False
+            return None if self._held else Gesture.TAP
+        return None
+
+    def stuck(self, now: float) -> bool:
+        return self.active and now - self.began >= STUCK_SECONDS
+
+    def hand_on_button(self, now: float) -> bool:
+        return not self.stuck(now) if self.active else now < self._released + WITHDRAW_SECONDS
+
+
+class Trail:
+    """Where the hand has lately been."""
+
+    def __init__(self) -> None:
+        self._places: deque[tuple[float, np.ndarray]] = deque(maxlen=150)
+
+    def add(self, seconds: float, points: np.ndarray) -> None:
+        self._places.append((seconds, points[:, :2].copy()))
+
+    def without_reach(self, event: Event, pressed_at: float) -> Event:
+        """Cuts from a word the letters begun just before the press, away from where the rest was spelled.
+
+        A last letter made in place is kept, since the other hand may have pressed.
+        """
+        if not isinstance(event, Word) or not event.letters:
+            return event
+        kept = [letter for letter in event.letters if letter.start < pressed_at - REACH_SECONDS]
+        if not kept:
+            return Event("partial", "", event.time)
+        for letter in event.letters[len(kept) :]:
+            if self._travelled(kept[-1].end, letter.end):
+                text = "".join(letter.text for letter in kept)
+                return dataclasses.replace(event, text=text, letters=tuple(kept), alternatives=())
+            kept.append(letter)
+        return event
+
+    def _travelled(self, earlier: float, later: float) -> bool:
+        """Whether the wrist moved by more than the hand's own size, which the slide of a double letter does not."""
+        if not self._places:
+            return False
+        before, after = (min(self._places, key=lambda place: abs(place[0] - at))[1] for at in (earlier, later))
+        return bool(np.linalg.norm(after[0] - before[0]) > np.ptp(before, axis=0).max())

@@ -1,0 +1,248 @@
+"""The frame loop. Its thread alone touches the reader; every other thread sends it commands through one queue."""
+
+import logging
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+from enum import StrEnum
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from handspell.appliance.capture import Capture
+from handspell.appliance.listeners import Broadcast
+from handspell.appliance.modes import Modes
+from handspell.appliance.settings import Settings
+from handspell.appliance.speech import Speech
+from handspell.appliance.status import Mode, Status
+from handspell.appliance.systemd import Notifier
+from handspell.errors import HandspellError, ModelError
+from handspell.hardware import board
+from handspell.hardware.camera import Camera, CameraError, is_file, open_camera
+from handspell.state import state_dir
+
+if TYPE_CHECKING:
+    from handspell.reader import Reader
+
+MAX_WAITING_COMMANDS = 100
+MAX_SAY_CHARACTERS = 1000
+CHECK_SECONDS = 5.0
+_IDLE_WAIT_SECONDS, _BUTTON_WAIT_SECONDS = 0.25, 0.02
+log = logging.getLogger(__name__)
+
+
+class Command(StrEnum):
+    START = "start"
+    STOP = "stop"
+    DISCARD = "discard"
+    DELETE = "delete"
+    REPEAT = "repeat"
+
+
+class Service:
+    """Add listeners to `broadcast`, call `start`, wait for `finished`, then call `close`.
+
+    `send`, `say`, `button`, `call`, `report`, `lend` and `take_back` are for any thread.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        make_reader: Callable[[], "Reader"] | None = None,
+        make_camera: Callable[[], Camera] | None = None,
+    ) -> None:
+        camera = settings.camera
+        self._is_file = is_file(camera.source)
+        self._make_reader = make_reader or self._default_reader
+        self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._faults: dict[str, str] = {}
+        self._speaking = self._closing = False
+        self._checked_at = -math.inf
+        self._notifier = Notifier()
+        self._thread = threading.Thread(target=self._run, name="frames", daemon=True)
+        self.finished = threading.Event()
+        self.error: Exception | None = None
+        self.broadcast = Broadcast()
+        self.speech = Speech(settings.speech, lambda speaking: self.call(partial(self._set_speaking, speaking)))
+        self.modes = Modes(settings, self.speech, self.broadcast.send_event)
+        self.capture = Capture(
+            make_camera or partial(open_camera, camera.source, camera.rotation, camera.focus_metres),
+            self._is_file,
+            wake=lambda: self.call(lambda: None),
+        )
+
+    @property
+    def status(self) -> Status:
+        return self.broadcast.status
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def send(self, command: Command) -> None:
+        self._refuse_a_flood()
+        self.call(getattr(self.modes, Command(command).value))
+
+    def say(self, text: str) -> None:
+        if len(text) > MAX_SAY_CHARACTERS:
+            raise HandspellError(f"That is too long to say: the limit is {MAX_SAY_CHARACTERS:,} characters.")
+        self._refuse_a_flood()
+        self.call(partial(self.modes.say, text))
+
+    def button(self, down: bool) -> None:
+        self.call(partial(self.modes.edge, down, time.monotonic()))
+
+    def call(self, work: Callable[[], object]) -> None:
+        """Runs `work` on the frame thread between frames, where it may use `modes` and `modes.reader`."""
+        self._inbox.put(work)
+
+    def report(self, part: str, problem: str | None) -> None:
+        """Shows or clears a fault in one of the parts of BLINK_CODES that the loop does not watch by itself."""
+        self.call(partial(self._set_fault, part, problem))
+
+    def lend(self, timeout: float) -> bool:
+        """Lets go of the camera, pins and display. Call `take_back` afterwards, even if this gives False."""
+        deadline = time.monotonic() + timeout
+        announced = threading.Event()
+        for work in (self.modes.lend, self._announce, announced.set):
+            self.call(work)
+        return (
+            announced.wait(timeout)
+            and self.capture.wait_until_released(deadline - time.monotonic())
+            and self.broadcast.wait_until_read(deadline - time.monotonic(), hardware_only=True)
+        )
+
+    def take_back(self) -> None:
+        self.call(self.modes.begin)
+
+    def close(self) -> bool:
+        """Returns within 1.5 s with the lights off. False if some thread is stuck and would hold up a normal exit."""
+        self._notifier.send("STOPPING=1")
+        self._closing = True
+        self.call(lambda: None)
+        self.speech.close(0.1)
+        if self._thread.is_alive():
+            self._thread.join(0.4)
+        return all([self.broadcast.close(0.5), self.capture.close(0.4), not self._thread.is_alive()])
+
+    def _refuse_a_flood(self) -> None:
+        if self._inbox.qsize() >= MAX_WAITING_COMMANDS:
+            raise HandspellError("Too many commands are waiting. Try again in a moment.")
+
+    def _run(self) -> None:
+        try:
+            self._boot()
+            while not self._closing and not (self.capture.ended and self._wind_down()):
+                self._step()
+            if self.capture.ended and self.capture.fault:
+                raise CameraError(self.capture.fault)
+        except Exception as error:
+            self.error = error
+        finally:
+            self.finished.set()
+
+    def _boot(self) -> None:
+        self._set_fault("settings", " ".join(self.modes.settings.problems))
+        self.modes.advance(time.monotonic())
+        self._check()
+        self.modes.begin()
+        self._announce()
+        self.capture.start()
+        # Also with a fault: the box shows it, and a restart would not mend it.
+        self._notifier.send("READY=1")
+        if self.modes.reader:
+            self.speech.say("ready")
+            log.info("Ready.")
+
+    def _step(self) -> None:
+        pressed = self.modes.presses.hand_on_button(time.monotonic())
+        try:
+            self._inbox.get(timeout=_BUTTON_WAIT_SECONDS if pressed else _IDLE_WAIT_SECONDS)()
+            for _ in range(self._inbox.qsize()):
+                self._announce()
+                self._inbox.get()()
+        except queue.Empty:
+            pass
+        now = time.monotonic()
+        self.modes.advance(now)
+        if frame := self.capture.take():
+            self.modes.see(frame)
+        if now - self._checked_at >= CHECK_SECONDS:
+            self._check()
+        self._watch_parts(now)
+        self._announce()
+        self._notifier.ping(now)
+
+    def _wind_down(self) -> bool:
+        """At the end of a file: reads the last frame, ends the word, and tells whether all has been said."""
+        if frame := self.capture.take():
+            self.modes.see(frame)
+        if self.capture.fault:
+            self.modes.lose_sight()
+        self.modes.stop()
+        self._announce()
+        return self.speech.idle
+
+    def _watch_parts(self, now: float) -> None:
+        if self.capture.fault and "camera" not in self._faults:
+            self.modes.lose_sight()
+        if not self.capture.ended:
+            self._set_fault("camera", self.capture.fault)
+        self._set_fault("speaker", self.speech.fault)
+        if self.capture.needs_restart:
+            raise CameraError("The camera has stopped for good, and needs a fresh start.")
+
+    def _check(self) -> None:
+        """The slow checks, whose faults mend with no event to say so."""
+        self._checked_at = time.monotonic()
+        self._set_fault("disk", board.disk_problem(state_dir()))
+        if self.modes.reader:
+            return
+        try:
+            reader = self._make_reader()
+        except ModelError as error:
+            if self._is_file:
+                raise
+            self._set_fault("models", str(error))
+            return
+        # A network's first run is its slowest, and would cost the first frames.
+        reader.feed(np.full((480, 640, 3), 128, np.uint8), 0.0)
+        reader.finish()
+        self.modes.reader = reader
+        self._set_fault("models", None)
+        if self.modes.mode is Mode.READY:
+            self.modes.begin()
+
+    def _default_reader(self) -> "Reader":
+        from handspell.reader import Reader
+        from handspell.user_words import load_words
+
+        settings = self.modes.settings
+        try:
+            words = load_words()
+        except HandspellError as error:
+            words = ()
+            self._set_fault("settings", " ".join([*settings.problems, str(error)]))
+        return Reader(literal=settings.spelling.literal, words=words)
+
+    def _set_speaking(self, speaking: bool) -> None:
+        self._speaking = speaking
+
+    def _set_fault(self, part: str, problem: str | None) -> None:
+        if problem:
+            self._faults[part] = problem
+        else:
+            self._faults.pop(part, None)
+
+    def _announce(self) -> None:
+        faults, mode = dict(self._faults), self.modes.mode
+        if self.modes.presses.stuck(self.modes.now):
+            faults["button"] = "The button is stuck down. Free it, or check its wires for a short."
+        for part, problem in faults.items() - self.status.faults.items():
+            log.warning("Fault (%s): %s", part, problem)
+        for part in self.status.faults.keys() - faults.keys():
+            log.info("Recovered (%s).", part)
+        self.capture.request(wanted=mode is Mode.SPELLING, lent=mode is Mode.LENT)
+        self.broadcast.send_status(self.modes.status(self._speaking, faults))

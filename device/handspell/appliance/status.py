@@ -1,0 +1,70 @@
+"""What the box is doing, as every listener sees it, and how three LEDs show that."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+
+COLOURS = ("green", "yellow", "red")
+TICK_SECONDS = 0.1
+
+
+class Mode(StrEnum):
+    STARTING = "starting"
+    READY = "ready"
+    SPELLING = "spelling"
+    LENT = "lent"
+    """Another command has borrowed the camera and the pins."""
+
+
+# How many times the red light blinks for each fault. One long flash is an unsure word.
+BLINK_CODES = {"camera": 2, "speaker": 3, "button": 4, "settings": 5, "disk": 6, "models": 7}
+
+# Each signal's light, and its pattern with one character a tick.
+SIGNALS = {
+    "ready": ("green", "**" + "." * 18),
+    "watching": ("green", "*"),
+    "speaking": ("green", ".*"),
+    "wait": ("yellow", "**.."),
+    "hint": ("yellow", "*" * 7 + "." * 7),
+    "hand seen": ("yellow", "*"),
+    "letter taken": ("yellow", "."),
+    "unsure": ("red", "*"),
+    **{part: ("red", "**..." * blinks + "." * 12) for part, blinks in BLINK_CODES.items()},
+}
+
+
+@dataclass(frozen=True)
+class Status:
+    mode: Mode = Mode.STARTING
+    lights: tuple[str, ...] = ("wait",)
+    """Names from SIGNALS."""
+    partial: str = ""
+    word: str = ""
+    """The last word or text, which was said unless `unsure`."""
+    unsure: bool = False
+    speaking: bool = False
+    hint: str | None = None
+    faults: dict[str, str] = field(default_factory=dict)
+    """A message for each part in BLINK_CODES that is at fault."""
+    size: tuple[int, int] | None = None
+    """The width and height of the frames, while they are analysed."""
+    hand: np.ndarray | None = field(default=None, compare=False)
+    """The signing hand's (21, 3) points, in pixels."""
+
+
+class Blinker:
+    """Turns signals into on and off. Each pattern starts at its beginning, so that blinks can be counted."""
+
+    def __init__(self) -> None:
+        self._playing = dict.fromkeys(COLOURS, (".", 0.0))
+
+    def lit(self, signals: tuple[str, ...], now: float) -> dict[str, bool]:
+        lit = {}
+        for colour, (playing, since) in self._playing.items():
+            pattern = "".join(SIGNALS[name][1] for name in signals if SIGNALS[name][0] == colour) or "."
+            if pattern != playing:
+                since = now
+                self._playing[colour] = pattern, since
+            lit[colour] = pattern[round((now - since) / TICK_SECONDS) % len(pattern)] == "*"
+        return lit

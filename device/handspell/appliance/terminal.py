@@ -1,0 +1,121 @@
+"""The box on a laptop: keys for the button, a line for the lights and the caption, and events on stdout."""
+
+import contextlib
+import json
+import os
+import select
+import shutil
+import sys
+import termios
+import time
+import tty
+from collections.abc import Callable, Iterator
+
+import click
+
+from handspell.appliance.listeners import Listener
+from handspell.appliance.panel import screen_for
+from handspell.appliance.service import Command, Service
+from handspell.appliance.status import TICK_SECONDS, Blinker, Status
+from handspell.errors import HandspellError
+from handspell.events import Event
+
+KEYS_HELP = "Space: start or stop.  X: discard.  Backspace: delete a letter.  R: repeat.  Q: quit."
+CLEAR_LINE = "\r\x1b[K"
+_COMMANDS = {"x": Command.DISCARD, "\x7f": Command.DELETE, "\b": Command.DELETE, "r": Command.REPEAT}
+
+
+class Printer(Listener):
+    """Each event as a line of JSON, or each word as a line of text."""
+
+    def __init__(self, as_json: bool, on_broken_pipe: Callable[[], None]) -> None:
+        self._as_json, self._on_broken_pipe = as_json, on_broken_pipe
+
+    def on_event(self, event: Event) -> None:
+        try:
+            if self._as_json:
+                click.echo(json.dumps({"kind": event.kind, "text": event.text, "time": event.time}))
+            elif event.kind == "word":
+                click.echo(event.text)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again at exit.
+            self._on_broken_pipe()
+
+
+class StatusLine(Listener):
+    """One line on stderr, redrawn in place."""
+
+    interval = TICK_SECONDS
+
+    def __init__(self) -> None:
+        self._status = Status()
+        self._blinker = Blinker()
+        self._caption = self._shown = ""
+
+    def on_event(self, event: Event) -> None:
+        if event.kind in ("word", "unsure"):
+            self._caption = f"{self._caption}{event.text}{'?' if event.kind == 'unsure' else ''} "[-1000:]
+
+    def on_status(self, status: Status) -> None:
+        self._status = status
+
+    def refresh(self) -> None:
+        status = self._status
+        lit = self._blinker.lit(status.lights, time.monotonic())
+        lights = " ".join(click.style("●" if on else "○", fg=colour) for colour, on in lit.items())
+        note = status.hint or ", ".join(f"{part} fault" for part in status.faults)
+        state = f"  {screen_for(status).heading:<9}  [{status.partial[-1:].upper() or ' '}]  {note and f'({note})  '}"
+        room = shutil.get_terminal_size().columns - 6
+        caption = (self._caption + status.partial)[-max(room - len(state), 1) :]
+        if (line := lights + (state + caption)[:room]) != self._shown:
+            self._shown = line
+            click.echo(CLEAR_LINE + line, nl=False, err=True)
+
+    def close(self) -> None:
+        click.echo(CLEAR_LINE + self._caption, nl=bool(self._caption), err=True)
+
+
+class Keyboard:
+    def __init__(self, service: Service, descriptor: int | None) -> None:
+        self._service, self._descriptor = service, descriptor
+
+    def wait(self, seconds: float) -> bool:
+        """Passes on the keys typed in that time. True when the user asks to quit, or the service has ended."""
+        if self._descriptor is None:
+            return self._service.finished.wait(seconds)
+        if select.select([self._descriptor], [], [], seconds)[0]:
+            typed = os.read(self._descriptor, 64).decode(errors="ignore").lower()
+            if not typed or "q" in typed:
+                return True
+            for key in typed:
+                self._press(key)
+        return self._service.finished.is_set()
+
+    def _press(self, key: str) -> None:
+        if key in " \n":
+            self._service.button(True)
+            self._service.button(False)
+        elif key in _COMMANDS:
+            with contextlib.suppress(HandspellError):
+                self._service.send(_COMMANDS[key])
+
+
+@contextlib.contextmanager
+def keyboard(service: Service) -> Iterator[Keyboard]:
+    """Reads single keys if stdin is a terminal with us in its foreground, and restores it afterwards."""
+    try:
+        descriptor = sys.stdin.fileno()
+        ours = os.tcgetpgrp(descriptor) == os.getpgrp()
+    except (AttributeError, OSError, ValueError):
+        ours = False
+    if not ours:
+        yield Keyboard(service, None)
+        return
+    before = termios.tcgetattr(descriptor)
+    tty.setcbreak(descriptor)
+    click.echo(KEYS_HELP, err=True)
+    try:
+        yield Keyboard(service, descriptor)
+    finally:
+        with contextlib.suppress(termios.error):  # The terminal may have gone.
+            termios.tcsetattr(descriptor, termios.TCSANOW, before)

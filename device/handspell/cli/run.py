@@ -1,0 +1,106 @@
+import contextlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+if TYPE_CHECKING:
+    from handspell.appliance.service import Service
+    from handspell.appliance.settings import Settings
+
+_DRAIN_SECONDS = 30
+
+
+@click.command()
+@click.option("--camera", metavar="auto|INDEX|FILE", help="The camera, or a video to play in real time.")
+@click.option("--always", is_flag=True, help="Spell from the start, with no button.")
+@click.option("--json", "as_json", is_flag=True, help="Print each event as a line of JSON.")
+def command(camera: str | None, always: bool, as_json: bool) -> None:
+    """Be the appliance: watch, and say and show each word.
+
+    On a laptop the space bar is the button. With a video, the command ends when it does.
+    """
+    with _stop_signals() as signalled, contextlib.ExitStack() as stack:
+        from handspell.appliance import systemd, terminal
+        from handspell.appliance.lending import borrow_hardware, lending
+        from handspell.appliance.service import Service
+        from handspell.hardware.camera import is_file
+
+        settings = _settings(camera, always)
+        if not systemd.is_service() and not is_file(settings.camera.source):
+            stack.enter_context(borrow_hardware())
+        service = Service(settings)
+        try:
+            _add_listeners(service, settings, as_json)
+            with terminal.keyboard(service) as keys, lending(service, take_over=systemd.is_service()):
+                service.start()
+                while not signalled and not keys.wait(0.2):
+                    pass
+                # A slow reader of stdout gets every line.
+                for _ in range(_DRAIN_SECONDS * 5):
+                    if signalled or not service.capture.ended or service.broadcast.wait_until_read(0.2):
+                        break
+        finally:
+            _close(service)
+    if service.error:
+        raise service.error
+
+
+def _settings(camera: str | None, always: bool) -> "Settings":
+    from handspell.appliance.settings import load_settings
+    from handspell.hardware.camera import is_file, open_camera
+
+    settings = load_settings()
+    if always:
+        settings = settings.changed("spelling", always=True)
+    if camera is not None:
+        settings = settings.changed("camera", source=camera)
+        if is_file(camera):
+            open_camera(camera).close()  # A camera is waited for, but a file that was named wrongly is an error.
+    return settings
+
+
+def _add_listeners(service: "Service", settings: "Settings", as_json: bool) -> None:
+    from handspell.appliance import panel, systemd, terminal
+    from handspell.hardware.pins import has_pins
+
+    draws_line = _is_terminal(sys.stderr) and not (as_json and _is_terminal(sys.stdout))
+    logging.basicConfig(format=f"{terminal.CLEAR_LINE if draws_line else ''}%(message)s")
+    logging.getLogger("handspell").setLevel(logging.INFO)
+    if has_pins():
+        service.broadcast.add(panel.Lights(settings, service))
+        if settings.display.driver != "none":
+            service.broadcast.add(panel.Oled(settings.display))
+    if draws_line:
+        service.broadcast.add(terminal.StatusLine())
+    if sys.stdout and (as_json or not (systemd.may_reach_journal(sys.stdout) or (draws_line and sys.stdout.isatty()))):
+        service.broadcast.add(terminal.Printer(as_json, on_broken_pipe=service.finished.set))
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def _close(service: "Service") -> None:
+    if not service.close():
+        # A normal exit would run picamera2's clean-up, which waits for the same stuck camera.
+        if service.error:
+            logging.getLogger("handspell").error("Error: %s", service.error)
+        os._exit(1 if service.error else 0)
+
+
+@contextlib.contextmanager
+def _stop_signals() -> Iterator[list[int]]:
+    """Only notes each signal: a handler that took a lock could interrupt its holder."""
+    received: list[int] = []
+    wanted = [n for n in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
+    before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in wanted}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
