@@ -18,7 +18,7 @@ from handspell.appliance.modes import Modes
 from handspell.appliance.settings import Settings
 from handspell.appliance.speech import Speech
 from handspell.appliance.status import Mode, Status
-from handspell.appliance.systemd import Notifier
+from handspell.appliance.systemd import Notifier, is_service
 from handspell.errors import HandspellError, ModelError
 from handspell.hardware import board
 from handspell.hardware.camera import Camera, CameraError, is_file, open_camera
@@ -191,7 +191,7 @@ class Service:
         if not self.capture.ended:
             self._set_fault("camera", self.capture.fault)
         self._set_fault("speaker", self.speech.fault)
-        if self.capture.needs_restart:
+        if self.capture.needs_restart and is_service():
             raise CameraError("The camera has stopped for good, and needs a fresh start.")
 
     def _check(self) -> None:

@@ -9,7 +9,7 @@ from handspell.hardware.speaker import Speaker, SpeechError
 from handspell.hardware.voice import Voice
 
 BACKLOG = 8
-RETRY_SECONDS = 3.0
+RETRY_SECONDS = 5.0
 
 
 def voice_for(settings: SpeechSettings) -> Voice:

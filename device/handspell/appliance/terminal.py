@@ -85,9 +85,10 @@ class Keyboard:
             return self._service.finished.wait(seconds)
         if select.select([self._descriptor], [], [], seconds)[0]:
             typed = os.read(self._descriptor, 64).decode(errors="ignore").lower()
-            if not typed or "q" in typed:
+            keys = typed.partition("\x1b")[0]  # Arrow and function keys arrive as Escape and some letters.
+            if not typed or "q" in keys:
                 return True
-            for key in typed:
+            for key in keys:
                 self._press(key)
         return self._service.finished.is_set()
 
