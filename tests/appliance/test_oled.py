@@ -48,6 +48,6 @@ def test_it_is_optional_and_is_found_when_plugged_in(box, oled, monkeypatch):
 
 def test_each_line_is_drawn_and_a_long_word_shows_its_end():
     heading, large, note = (np.array(draw(Screen(**{part: "mw"}))) for part in ("heading", "large", "note"))
-    assert 0 < heading.sum() == note.sum() < large.sum() and not (heading & large).any() and not (large & note).any()
+    assert 0 < heading.sum() == note.sum() < large.sum() and not (heading & large).any()
     assert draw(Screen(large="a" * 99 + "b")) != draw(Screen(large="a" * 99 + "c"))
     assert np.array(draw(Screen("é" * 99, "日本", "ж " * 99))).any()

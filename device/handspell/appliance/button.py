@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from handspell.events import Event, Word
+from handspell.events import Event, Letter, Word
 
 QUIET_SECONDS = 0.06
 STUCK_SECONDS = 10.0
@@ -76,15 +76,16 @@ class Trail:
         if not kept:
             return Event("partial", "", event.time)
         for letter in event.letters[len(kept) :]:
-            if self._travelled(kept[-1].end, letter.end):
+            if self._travelled(kept[-1], letter):
                 text = "".join(letter.text for letter in kept)
                 return dataclasses.replace(event, text=text, letters=tuple(kept), alternatives=())
             kept.append(letter)
         return event
 
-    def _travelled(self, earlier: float, later: float) -> bool:
+    def _travelled(self, earlier: Letter, later: Letter) -> bool:
         """Whether the wrist moved by more than the hand's own size, which the slide of a double letter does not."""
         if not self._places:
             return False
-        before, after = (min(self._places, key=lambda place: abs(place[0] - at))[1] for at in (earlier, later))
+        middles = ((letter.start + letter.end) / 2 for letter in (earlier, later))
+        before, after = (min(self._places, key=lambda place: abs(place[0] - at))[1] for at in middles)
         return bool(np.linalg.norm(after[0] - before[0]) > np.ptp(before, axis=0).max())

@@ -148,7 +148,7 @@ def _panel(settings: Settings, helper: Helper | None) -> Iterator[Check]:
         return
     pressed = threading.Event()
     lights, pin = dataclasses.asdict(settings.lights), settings.button.pin
-    with contextlib.closing(Pins(pin, lights, lambda down: down and pressed.set())) as pins:
+    with contextlib.closing(Pins(pin, lights, lambda down: pressed.set() if down else None)) as pins:
         for lit in COLOURS:
             pins.show({colour: colour == lit for colour in COLOURS})
             if not helper:

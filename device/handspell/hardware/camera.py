@@ -1,6 +1,7 @@
 """Frames from a Raspberry Pi camera, a webcam or a video file, behind one interface."""
 
 import importlib.util
+import os
 import sys
 import time
 from dataclasses import dataclass
@@ -118,6 +119,7 @@ class PiCamera:
     """A ribbon or USB camera through picamera2, whose failures come as many types of exception."""
 
     def __init__(self, index: int, rotation: int, focus_metres: float) -> None:
+        os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:WARN")  # Or each start adds a page to the journal.
         try:
             from picamera2 import Picamera2
         except Exception as error:

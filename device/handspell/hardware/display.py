@@ -1,4 +1,4 @@
-"""A 128x64 I2C OLED, through luma.oled: a heading, one large line, and two small ones."""
+"""A 128x64 I2C OLED, through luma.oled: a heading, one large line, and a note."""
 
 import contextlib
 import textwrap
@@ -70,13 +70,14 @@ def draw(screen: Screen) -> "Image":
     from PIL import Image
 
     picture = Image.new("1", SIZE)
-    picture.paste(_line(screen.heading[:_COLUMNS]), (0, 0))
+    picture.paste(1, (0, 0), _line(screen.heading[:_COLUMNS]))
     # A long word gets narrower letters, and a very long one shows its end, where the spelling is.
     large = _line(screen.large[-_COLUMNS:])
     width = large.width * min(3, SIZE[0] // large.width)
-    picture.paste(large.resize((width, 3 * _GLYPH_HEIGHT), Image.Resampling.NEAREST), (0, _GLYPH_HEIGHT - 1))
-    for row, line in enumerate(textwrap.wrap(screen.note, _COLUMNS, max_lines=2, placeholder="...")):
-        picture.paste(_line(line), (0, SIZE[1] - (2 - row) * _GLYPH_HEIGHT))
+    picture.paste(1, (0, _GLYPH_HEIGHT - 2), large.resize((width, 3 * _GLYPH_HEIGHT), Image.Resampling.NEAREST))
+    rows = 2 if screen.large else 4
+    for row, line in enumerate(textwrap.wrap(screen.note, _COLUMNS, max_lines=rows, placeholder="...")):
+        picture.paste(1, (0, SIZE[1] - (rows - row) * _GLYPH_HEIGHT), _line(line))
     return picture
 
 

@@ -1,8 +1,8 @@
 """The button and the three LEDs, through gpiozero."""
 
 import contextlib
-import functools
 import os
+import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -38,7 +38,7 @@ class Pins:
         self._devices = contextlib.ExitStack()
         self._lit: dict[str, bool] = {}
         try:
-            factory = pin_factory()
+            factory = self._devices.enter_context(_pin_factory())
             self._leds = {
                 colour: self._devices.enter_context(LED(pin, pin_factory=factory)) for colour, pin in lights.items()
             }
@@ -68,23 +68,20 @@ class Pins:
             self.show(dict.fromkeys(self._leds, False))
 
 
-def pin_factory() -> Any:
+def _pin_factory() -> contextlib.AbstractContextManager[Any]:
     """gpiozero's default would guess the chip's number, and fall back to libraries that fail obscurely on a Pi 5."""
     if "GPIOZERO_PIN_FACTORY" not in os.environ:
-        return _lgpio_factory()
+        # Closing an LED leaves its line claimed. Only closing the factory frees it for another process.
+        return contextlib.closing(_lgpio_factory())
     from gpiozero import Device
 
     Device.ensure_pin_factory()
-    return Device.pin_factory
+    return contextlib.nullcontext(Device.pin_factory)
 
 
-@functools.cache
 def _lgpio_factory() -> Any:
     try:
-        # Importing lgpio makes a pipe in the working directory, which may be read-only or hold the service's pipe.
-        os.environ.pop("LG_WD", None)
-        with tempfile.TemporaryDirectory() as private, contextlib.chdir(private):
-            import lgpio
+        lgpio = sys.modules.get("lgpio") or _import_lgpio()
     except ImportError as error:
         raise PinError("The GPIO pins need lgpio. Run `sudo apt install python3-lgpio`.") from error
     from gpiozero.pins.lgpio import LGPIOFactory
@@ -95,6 +92,14 @@ def _lgpio_factory() -> Any:
         factory.close()
         raise PinError(f"This gpiozero insists on GPIO chip {factory.chip}, not {chip}. Run install.sh again.")
     return factory
+
+
+def _import_lgpio() -> Any:
+    """The import makes a pipe in the working directory, which may be read-only or hold the service's own pipe."""
+    os.environ.pop("LG_WD", None)
+    with tempfile.TemporaryDirectory() as private, contextlib.chdir(private):
+        import lgpio
+    return lgpio
 
 
 def _header_chip(lgpio: Any) -> int:
