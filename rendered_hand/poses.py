@@ -25,10 +25,10 @@ def _pose(
 _FLAT = _up(-4), _up(-1), _up(2), _up(4)
 _SPREAD = _up(10), _up(0), _up(-11), _up(-24)
 _FIST = _finger(82, 105, 60, -4), _finger(84, 105, 60), _finger(86, 105, 60, 2), _finger(86, 100, 60, 6)
-_ON_PALM = _finger(80, 108, 22, -4), _finger(80, 108, 22), _finger(82, 108, 22, 2), _finger(84, 100, 25, 7)
+_ON_PALM = _finger(89, 108, 35, -4), _finger(89, 108, 35), _finger(89, 108, 35, 2), _finger(89, 106, 35, 7)
 _HELD = _FIST[0], _finger(68, 105, 40, 2), _finger(66, 105, 40, 6), _finger(66, 98, 40, 14)
 _CURVED = _finger(22, 48, 25, -3), _finger(22, 50, 27), _finger(20, 48, 25, 2), _finger(14, 40, 25, 5)
-_ROUND = _finger(42, 62, 38, -3), _finger(44, 64, 38, 2), _finger(42, 62, 38, 7), _finger(36, 52, 38, 14)
+_ROUND = _finger(46, 70, 42, -3), _finger(48, 72, 42, 2), _finger(46, 70, 42, 7), _finger(40, 60, 42, 14)
 _CLAW = _finger(22, 112, 62, -4), _finger(24, 112, 62), _finger(20, 112, 62, 2), _finger(12, 105, 62, 7)
 _OVER_THUMB = _finger(58, 92, 28, -5), _finger(60, 94, 28), _finger(56, 94, 28, 3)
 
@@ -36,25 +36,25 @@ _THUMB_OUT = (10, 52, -60, -12, -14)
 _THUMB_ON_RING = (30, 7, -75, 40, 47)
 _THUMB_ON_MIDDLE = (50, 18, -102, 45, 63)
 _THUMB_BETWEEN = (11, 2, -75, 13, 9)
-_THUMB_BY_INDEX = (23, 34, -75, 22, 27)
+_THUMB_BY_INDEX = (15, 32, -75, 20, 8)
 _K = _THUMB_BETWEEN, _up(8), _finger(42, 6, 3, -10), *_FIST[2:]
 _G = _THUMB_BY_INDEX, _finger(32, 5, 3), *_FIST[1:]
 
 POSES = {
-    "a": _pose((8, 32, -77, 36, 8), *_ON_PALM),
+    "a": _pose((14, 32, -75, 29, -6), *_ON_PALM),
     "b": _pose((11, 9, -75, 54, 67), *_FLAT),
     "c": _pose((68, 22, -125, 22, 24), *_CURVED, turn=75, lean=-6),
-    "d": _pose((36, 17, -75, 34, 40), _up(0), *_ROUND[1:], turn=40),
+    "d": _pose((40, 16, -80, 40, 50), _up(0), *_ROUND[1:], turn=40),
     "e": _pose((16, 3, -75, 65, 75), *_CLAW),
     "f": _pose((39, 30, -75, 36, 46), _finger(48, 62, 32), _up(2), _up(-9), _up(-20), turn=22),
-    "g": _pose(*_G, turn=172, lean=72, x=-6, y=5),
+    "g": _pose(*_G, turn=151, lean=71, x=-6, y=5),
     "h": _pose(_THUMB_ON_RING, _finger(18, 3, 2, -4), _finger(16, 3, 2, 2), *_HELD[2:], turn=165, lean=75, x=-6, y=5),
     "i": _pose(_THUMB_ON_MIDDLE, *_FIST[:3], _up(-6)),
     "k": _pose(*_K, turn=-4),
     "l": _pose((6, 62, -55, -16, -14), _up(2), *_ON_PALM[1:]),
     "m": _pose((18, -7, -75, 42, 47), *_OVER_THUMB, _finger(92, 100, 50, 4)),
     "n": _pose((16, 4, -74, 39, 40), *_OVER_THUMB[:2], _finger(92, 105, 50), _finger(92, 100, 50, 5)),
-    "o": _pose((35, 23, -75, 36, 45), *_ROUND, turn=62),
+    "o": _pose((42, 20, -85, 36, 48), *_ROUND, turn=74, lean=-4),
     "p": _pose(_K[0], _finger(10, 3, 2), _finger(70, 6, 3), *_K[3:], turn=70, tilt=20, lean=95, x=-7, y=10),
     "q": _pose((50, 22, -75, 10, 5), _finger(42, 10, 5), *_G[2:], turn=60, tilt=15, lean=112, x=-5, y=11),
     "r": _pose(_THUMB_ON_RING, _finger(14, 0, 0, -15), _finger(-6, 16, 14, 13), *_HELD[2:]),

@@ -8,6 +8,8 @@ from rendered_hand import POSES, Performance, draw, joint_pixels, rig, spell
 from rendered_hand.pictures import SIGNS
 from rendered_hand.raster import rasterise
 
+from handspell import PhotoReader
+
 THUMB, INDEX, MIDDLE, RING, LITTLE = 4, 8, 12, 16, 20
 
 
@@ -124,3 +126,14 @@ def test_a_wipe_goes_sideways():
 def test_what_cannot_be_performed_is_refused(arguments, message):
     with pytest.raises(ValueError, match=message):
         Performance(*arguments)
+
+
+@pytest.mark.parametrize("left", [False, True])
+def test_the_still_signs_are_read_from_photos(left):
+    reader = PhotoReader()
+    readings = {sign: reader.read(draw(POSES[sign], left=left), sign.isdigit()) for sign in set(SIGNS) - {"j", "z"}}
+    misread = {sign: reading.text for sign, reading in readings.items() if reading.text != sign}
+    assert len(misread) <= 2, misread
+    for sign, reading in readings.items():
+        off_by = reading.hand.points[:, :2] - joint_pixels(POSES[sign], left=left)[:, :2]
+        assert np.linalg.norm(off_by, axis=1).mean() < 15, sign
