@@ -1,0 +1,76 @@
+"""Reads one photo or video file, and writes its annotated copy if one is wanted."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import handspell
+from handspell.events import Event, Letter, Word, transcript
+from handspell.media import FilePath
+from handspell.media.annotate import annotate_photo, annotating_video
+from handspell.media.photos import load_photo
+from handspell.media.videos import Video
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    letters: tuple[Letter, ...]
+    words: tuple[Word, ...] = ()  # Of a video, with the unsure ones, which `text` and `letters` leave out.
+    saw_hand: bool = True
+    hint: str | None = None  # What the reader advised for most of the video.
+
+
+@dataclass
+class FileReader:
+    digits: bool = False
+    literal: bool = False
+    words: Callable[[], tuple[str, ...]] = tuple  # Called at the first video, since photos need no word list.
+
+    @cached_property
+    def _photo_reader(self) -> "handspell.PhotoReader":
+        return handspell.PhotoReader()
+
+    @cached_property
+    def _reader(self) -> "handspell.Reader":
+        return handspell.Reader(literal=self.literal, words=self.words())
+
+    def read_photo(self, path: FilePath, copy: Path | None = None) -> Reading:
+        rgb = load_photo(path)
+        seen = self._photo_reader.read(rgb, digits=self.digits)
+        if copy:
+            annotate_photo(copy, rgb, seen.hand, seen.text)
+        letters = (Letter(seen.text, 0.0, 0.0, seen.confidence),) if seen.text else ()
+        return Reading(seen.text, letters, saw_hand=seen.hand is not None)
+
+    def read_video(
+        self, video: Video, copy: Path | None = None, reached: Callable[[float], None] = lambda seconds: None
+    ) -> Reading:
+        reader = self._reader
+        words: list[Word] = []
+        hints: Counter[str | None] = Counter()
+        saw_hand = False
+        with annotating_video(copy, video.rate) if copy else nullcontext() as annotated:
+            try:
+                for rgb, seconds in video.frames:
+                    events = reader.feed(rgb, seconds)
+                    words += _words_in(events)
+                    hints[reader.hint] += 1
+                    saw_hand = saw_hand or reader.hand is not None
+                    if annotated:
+                        annotated.add(rgb, seconds, reader.hand, events)
+                    reached(seconds)
+            finally:
+                events = reader.finish()  # After a failure too, or half a word would join the next file's first.
+            words += _words_in(events)
+            if annotated:
+                annotated.finish(events)
+        letters = tuple(letter for word in words if word.kind == "word" for letter in word.letters)
+        return Reading(transcript([*words]), letters, tuple(words), saw_hand, hints.most_common(1)[0][0])
+
+
+def _words_in(events: list[Event]) -> list[Word]:
+    return [event for event in events if isinstance(event, Word)]
