@@ -54,7 +54,10 @@ def quantise(
     measure.calibrate({SIGNATURE: [{INPUT: sample[None].astype(np.float32)} for sample in samples]}, plan)
     measured = measure.get_model_qsvs()
     for name, (low, high) in (ranges or {}).items():
-        measured[name] |= {"min": np.full_like(measured[name]["min"], low), "max": np.full_like(measured[name]["max"], high)}
+        measured[name] |= {
+            "min": np.full_like(measured[name]["min"], low),
+            "max": np.full_like(measured[name]["max"], high),
+        }
     result = quantizer.Quantizer(bytearray(content), recipe.static_wi8_ai8()).quantize(
         measured, enable_progress_bar=False, enable_progress_report=False
     )

@@ -12,6 +12,7 @@ from ai_edge_litert.interpreter import Interpreter
 from handspell.errors import ModelError
 
 MODELS = Path(__file__).parents[1] / "models"
+SHIPPED = ("palm.tflite", "landmarks.tflite", "classifier.tflite", "movement.tflite", "language.npz")
 MANIFEST_FORMAT = 1
 MAX_MODEL_BYTES = 64 * 2**20
 
@@ -59,8 +60,8 @@ def read_model(path: Path, feature_version: int | None = None) -> ModelFile:
 
 
 def check_models() -> None:
-    for path in sorted({file.with_suffix(".tflite") for file in MODELS.glob("*.json")} | set(MODELS.glob("*.tflite"))):
-        read_model(path)
+    for name in SHIPPED:
+        read_model(MODELS / name)
 
 
 class Network:

@@ -51,3 +51,10 @@ def brighten(crop: np.ndarray) -> np.ndarray:
     rank = len(sample) * 97 // 100
     brightest = max(int(np.partition(sample, rank)[rank]), 1)
     return crop if brightest >= 170 else cv2.convertScaleAbs(crop, alpha=min(170 / brightest, 6.0))
+
+
+def checked_picture(rgb: np.ndarray) -> np.ndarray:
+    if not isinstance(rgb, np.ndarray) or rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+        found = f"{rgb.dtype} of shape {rgb.shape}" if isinstance(rgb, np.ndarray) else type(rgb).__name__
+        raise ValueError(f"a picture must be an HxWx3 uint8 RGB array, not {found}")
+    return np.ascontiguousarray(rgb)

@@ -1,0 +1,54 @@
+"""Reads one still letter, or digit, from a photo."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER, Classifier
+from handspell.vision.finder import HandFinder
+from handspell.vision.hand import Hand
+from handspell.vision.region import checked_picture
+
+# A digit that was not asked for is most likely this letter, loosely made.
+_LETTER_LIKE = {"1": "d", "4": "b"}
+
+
+@dataclass(frozen=True)
+class PhotoReading:
+    text: str  # empty if there is no hand, or it makes no letter
+    confidence: float
+    hand: Hand | None
+
+
+class PhotoReader:
+    def __init__(self, model: Path | None = None) -> None:
+        self.finder = HandFinder()
+        self.classifier = Classifier(model)
+
+    def read(self, rgb: np.ndarray, digits: bool = False) -> PhotoReading:
+        return name_shape(self.classifier, self.look(rgb), digits)
+
+    def look(self, rgb: np.ndarray) -> list[Hand]:
+        """The hand, and the hand in a mirror: the networks' mistakes differ, and partly cancel."""
+        rgb = checked_picture(rgb)
+        hand = self.finder.find(rgb)
+        if hand is None:
+            return []
+        mirrored = replace(hand.region, x=rgb.shape[1] - 1 - hand.region.x, angle=-hand.region.angle)
+        return [hand, self.finder.landmarker.locate(cv2.flip(rgb, 1), mirrored)]
+
+
+def name_shape(classifier: Classifier, looks: list[Hand], digits: bool = False) -> PhotoReading:
+    if not looks:
+        return PhotoReading("", 0.0, None)
+    chances = np.exp(np.mean([classifier.log_probabilities(hand) for hand in looks], 0))
+    digit_of = {shape: digit for digit, shape in (DIGIT_SHAPES | _LETTER_LIKE).items()}
+    votes: dict[str, float] = {}
+    for label, chance in zip(classifier.labels, (chances / chances.sum()).tolist(), strict=True):
+        text = (digit_of if digits else _LETTER_LIKE).get(label, label)
+        text = text if text != NO_LETTER and text.isdigit() == digits else ""
+        votes[text] = votes.get(text, 0.0) + chance
+    best = max(votes, key=votes.__getitem__)
+    return PhotoReading(best, votes[best], looks[0])

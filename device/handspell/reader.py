@@ -1,0 +1,69 @@
+"""The whole pipeline: pictures in, events out."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from handspell.events import Event
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.language import Language
+from handspell.spelling.speller import Speller
+from handspell.vision.hand import Hand
+from handspell.vision.region import checked_picture
+from handspell.vision.tracker import Tracker
+
+_TOO_DARK = 28
+_SMALLEST_CROP = 48
+
+
+class Reader:
+    """Reads fingerspelling from the frames of one camera or clip. Use it from one thread.
+
+    `literal` turns the language model off. `words` are the user's own, which win near-ties.
+    `model` is a handshape classifier to use in place of the shipped one.
+    """
+
+    def __init__(self, literal: bool = False, words: Iterable[str] = (), model: Path | None = None) -> None:
+        self.tracker = Tracker()
+        self.speller = Speller(Classifier(model), None if literal else Language(words))
+        self._longest_side = 0
+
+    def feed(self, rgb: np.ndarray, seconds: float) -> list[Event]:
+        """Does the work for one HxWx3 uint8 frame. `seconds` is its timestamp, which must not go back."""
+        rgb, seconds = checked_picture(rgb), float(seconds)
+        if not math.isfinite(seconds):
+            raise ValueError(f"a frame's time must be a number of seconds, not {seconds}")
+        self._longest_side = max(rgb.shape[:2])
+        return self.speller.feed(self.tracker.update(rgb, seconds, self.speller.spelling), seconds)
+
+    def finish(self) -> list[Event]:
+        """Ends the word in progress. The next frame may be from another clip, on another clock."""
+        self.tracker.reset()
+        return self.speller.finish()
+
+    def discard(self) -> list[Event]:
+        """As `finish`, but drops the word."""
+        self.tracker.reset()
+        return self.speller.discard()
+
+    def delete_letter(self) -> list[Event]:
+        return self.speller.delete_letter()
+
+    def set_words(self, words: Iterable[str]) -> None:
+        if self.speller.language is not None:
+            self.speller.language = Language(words)
+
+    @property
+    def hand(self) -> Hand | None:
+        """The signing hand in the last frame."""
+        return self.tracker.hand
+
+    @property
+    def hint(self) -> str | None:
+        """What would help the camera to read better."""
+        if self.hand is None:
+            return "too dark" if self.tracker.scene.brightness < _TOO_DARK else None
+        size = self.hand.region.size
+        return "move back" if size > 1.15 * self._longest_side else "move closer" if size < _SMALLEST_CROP else None

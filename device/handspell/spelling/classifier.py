@@ -1,0 +1,42 @@
+"""Names the shape of one hand."""
+
+from pathlib import Path
+
+import numpy as np
+
+from handspell.errors import ModelError
+from handspell.spelling.features import APPEARANCE_SIZE, FEATURE_VERSION, GEOMETRY_SIZE, geometry, pose_of, texture
+from handspell.vision.hand import Hand
+from handspell.vision.model import MODELS, load_network, read_model
+
+NO_LETTER = "none"
+# These digits have no shape of their own.
+DIGIT_SHAPES = {"0": "o", "2": "v", "6": "w", "9": "f"}
+OUTPUTS = ("logits",)
+
+
+def log_softmax(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(-1, keepdims=True)
+    result: np.ndarray = shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
+    return result
+
+
+class Classifier:
+    """Two opinions in one model: from the joints alone, and from the joints with the hand's appearance."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        model = read_model(path or MODELS / "classifier.tflite", FEATURE_VERSION)
+        self.labels: list[str] = model.manifest["labels"]
+        self.trained_on: list[str] = model.manifest.get("signers", [])
+        self.network = load_network(model, OUTPUTS)
+        self._input = np.zeros(GEOMETRY_SIZE + APPEARANCE_SIZE, np.float32)
+        fits = self.network.input_shape == self._input.shape and NO_LETTER in self.labels
+        if not fits or self.network.run(self._input)[0].shape != (2 * len(self.labels),):
+            raise ModelError(f"{model.path}: not a handshape classifier for the labels in its manifest")
+
+    def log_probabilities(self, hand: Hand) -> np.ndarray:
+        self._input[:GEOMETRY_SIZE] = geometry(pose_of(hand.points))
+        if hand.appearance is not None:
+            self._input[GEOMETRY_SIZE:] = texture(hand.appearance)
+        from_joints, from_both = self.network.run(self._input)[0].reshape(2, -1)
+        return log_softmax(from_joints if hand.appearance is None else (from_joints + from_both) / 2)

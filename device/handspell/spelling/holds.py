@@ -1,0 +1,96 @@
+"""Cuts the stream of frames into holds and strokes. It cuts too often: slots.py joins and drops the pieces."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from handspell.spelling.classifier import log_softmax
+from handspell.spelling.movement import AGAIN, HOLD, PHASES, WIPE, J, Z
+
+MIN_HOLD_CHANCE = 0.3
+MIN_AGAIN_CHANCE = 0.4
+MIN_STROKE_CHANCE = 0.45
+SAME_SHAPE_OVERLAP = 0.6
+
+
+@dataclass(frozen=True)
+class Moment:
+    time: float
+    seconds: float  # how much time this frame stands for
+    shapes: np.ndarray  # log probability of each of the classifier's labels
+    phases: np.ndarray  # probability of each of PHASES
+    state: np.ndarray  # see movement.states_of
+
+
+@dataclass
+class Hold:
+    kind: int  # HOLD, J, Z or WIPE
+    start: float
+    end: float
+    weight: float  # seconds, each counted by how sure its phase is
+    evidence: np.ndarray  # weighted sum of the frames' log probabilities
+    states: np.ndarray  # weighted sum of the frames' states
+    first_place: np.ndarray
+    last_place: np.ndarray
+    gap: np.ndarray = field(default_factory=lambda: np.zeros(len(PHASES)))  # seconds of each phase since the last hold
+
+    @property
+    def shapes(self) -> np.ndarray:
+        return log_softmax(self.evidence / self.weight)
+
+    @property
+    def label(self) -> int:
+        return int(self.evidence.argmax())
+
+    @property
+    def state(self) -> np.ndarray:
+        return self.states / self.weight
+
+    def joined(self, later: "Hold") -> "Hold":
+        sums = self.weight + later.weight, self.evidence + later.evidence, self.states + later.states
+        return Hold(self.kind, self.start, later.end, *sums, self.first_place, later.last_place, self.gap)
+
+
+def overlap(a: np.ndarray, b: np.ndarray) -> float:
+    """1 for the same log probabilities, 0 for two shapes with nothing in common."""
+    return float(np.exp((a + b) / 2).sum())
+
+
+class Holds:
+    def __init__(self) -> None:
+        self.pieces: list[Hold] = []
+        self.open = False  # whether the last piece is still going on
+        self.gap = np.zeros(len(PHASES))
+
+    def add(self, moment: Moment) -> None:
+        kind = _kind_of(moment.phases.tolist())
+        if kind is None:
+            self.gap = self.gap + moment.phases * moment.seconds
+            self.open = False
+            return
+        weight = float(moment.phases[kind]) * moment.seconds
+        start, place = moment.time - moment.seconds / 2, moment.state[:2]
+        piece = Hold(
+            kind,
+            start,
+            start + moment.seconds,
+            weight,
+            moment.shapes * weight,
+            moment.state * weight,
+            place,
+            place,
+            self.gap,
+        )
+        last = self.pieces[-1] if self.open else None
+        if last and last.kind == kind and (kind != HOLD or overlap(last.shapes, moment.shapes) > SAME_SHAPE_OVERLAP):
+            self.pieces[-1] = last.joined(piece)
+        else:
+            self.pieces.append(piece)
+            self.open, self.gap = True, np.zeros(len(PHASES))
+
+
+def _kind_of(phases: list[float]) -> int | None:
+    stroke = max((J, Z, WIPE), key=phases.__getitem__)
+    if phases[stroke] > MIN_STROKE_CHANCE:
+        return stroke
+    return HOLD if phases[HOLD] > MIN_HOLD_CHANCE and phases[AGAIN] < MIN_AGAIN_CHANCE else None

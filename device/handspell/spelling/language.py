@@ -1,0 +1,58 @@
+"""How much more a string looks like English, or a name, than like a random code."""
+
+import io
+import math
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from handspell.vision.model import MODELS, read_model
+
+VERSION = 1
+ALPHABET = " abcdefghijklmnopqrstuvwxyz"
+ORDER = 4
+STEPS_A_NAT = 10
+
+# What people spell: a listed word or name, another that sounds like one, a random code, one of their own words.
+_LISTED, _UNLISTED, _CODE, _OWN = 0.6, 0.22, 0.08, 0.1
+_CODE_END = 0.2
+
+
+def symbols(word: str) -> list[int]:
+    return [0] * (ORDER - 1) + [ALPHABET.index(letter) for letter in word] + [0]
+
+
+def word_key(word: str) -> int:
+    return zlib.crc32(word.encode())
+
+
+class Language:
+    def __init__(self, own_words: Iterable[str] = ()) -> None:
+        with np.load(io.BytesIO(read_model(MODELS / "language.npz", VERSION).content)) as tables:
+            self._letter_costs = tables["letter_costs"].tobytes()
+            self._word_keys, self._word_costs = tables["word_keys"], tables["word_costs"]
+        self._own = {word.lower() for word in own_words}
+        self.odds = lru_cache(2048)(self._odds)
+
+    def knows(self, word: str) -> bool:
+        return word in self._own or self._listed_chance(word) > 0
+
+    def _listed_chance(self, word: str) -> float:
+        key = np.uint32(word_key(word))
+        place = min(int(self._word_keys.searchsorted(key)), len(self._word_keys) - 1)
+        return math.exp(-int(self._word_costs[place]) / STEPS_A_NAT) if self._word_keys[place] == key else 0.0
+
+    def _odds(self, word: str, whole: bool) -> float:
+        """Log odds against the code alone, so never below zero: the model can favour a string, and never forbids one."""
+        as_code = len(word) * math.log((1 - _CODE_END) / 26) + whole * math.log(_CODE_END) + math.log(_CODE)
+        chance = _OWN / len(self._own) if whole and word in self._own else 0.0
+        if word.isascii() and word.isalpha() and word.islower():
+            index = cost = 0
+            for code in symbols(word)[ORDER - 1 : None if whole else -1]:
+                index = (index * len(ALPHABET) + code) % len(self._letter_costs)
+                cost += self._letter_costs[index]
+            chance += math.exp(-cost / STEPS_A_NAT) * (_UNLISTED if whole else _UNLISTED + _LISTED)
+            chance += whole * _LISTED * self._listed_chance(word)
+        return float(np.logaddexp(0, math.log(chance) - as_code)) if chance else 0.0

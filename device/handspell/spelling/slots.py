@@ -1,0 +1,176 @@
+"""Decides which pieces of a word are letters, by the signer's own pace, and what each might be.
+
+The whole word is worked out afresh each time, so a later letter can revise an earlier one.
+"""
+
+import math
+import statistics
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from handspell.spelling.classifier import NO_LETTER
+from handspell.spelling.features import lengths
+from handspell.spelling.holds import SAME_SHAPE_OVERLAP, Hold, overlap
+from handspell.spelling.movement import AGAIN, BETWEEN, HOLD, REST, WIPE, J, Z
+
+MIN_WEIGHT = 0.035
+MIDDLE_SHARE = 0.22  # of this signer's usual hold, below which a hold is no letter
+EDGE_SHARE = 0.42  # the same for the first and last letter, which people hold longer
+STEEPNESS = 3.0
+MIN_STROKE_WEIGHT = {J: 0.14, Z: 0.22, WIPE: 0.1}
+DOUBLE_SECONDS = 0.09
+STILL_SECONDS = 0.04
+STILL_POSE = 0.11
+DOUBTFUL = 2.0  # log odds within which the language model may have a say on whether a hold is a letter
+
+# The shapes in which a stroke starts and ends are part of it.
+_BEFORE_STROKE = {J: {"i", "y"}, Z: {"1", "d", "x", "g", "p", "q"}, WIPE: {"5", "4"}}
+_AFTER_STROKE = {J: {"g", "q", "p", NO_LETTER}, Z: _BEFORE_STROKE[Z], WIPE: _BEFORE_STROKE[WIPE]}
+_TWO_FINGERS = {"v", "u", "k", "r"}
+
+
+@dataclass(frozen=True)
+class Slot:
+    hold: Hold
+    choices: dict[str, float]  # log probability of each text; "" if it may be no letter at all
+    confidence: float
+
+
+def slots_of(pieces: list[Hold], labels: list[str], forming: bool = False) -> list[Slot]:
+    """While `forming`, the last hold has had no time to prove itself, and is shown on trust."""
+    holds = _without_stroke_ends(_real_strokes(_joined(pieces)), labels)
+    holds = _dropped(holds, {index for index, hold in enumerate(holds) if _is_blank(hold, labels)})
+    odds: list[float] = []
+    while holds:
+        odds = _letter_odds(holds, forming)
+        weakest = min(range(len(holds)), key=odds.__getitem__)
+        if odds[weakest] > -DOUBTFUL:
+            break
+        holds = _dropped(holds, {weakest})
+
+    slots: list[Slot] = []
+    for index, hold in enumerate(holds):
+        if hold.kind == WIPE:
+            while slots and slots.pop().choices.get("", -math.inf) > -math.log(2):
+                pass  # That one was never shown.
+        else:
+            slots += _slots_for(hold, odds[index], holds[index - 1] if index else None, labels)
+    return slots
+
+
+def pace_of(slots: list[Slot]) -> float | None:
+    """Seconds from one letter to the next."""
+    starts = [slot.hold.start for slot in slots if slot.choices.get("", -math.inf) < -math.log(2)]
+    return statistics.median(b - a for a, b in pairwise(starts)) if len(starts) > 1 else None
+
+
+def _is_blank(hold: Hold, labels: list[str]) -> bool:
+    return hold.kind == HOLD and labels[hold.label] == NO_LETTER
+
+
+def _again_seconds(hold: Hold) -> float:
+    return float(hold.gap[AGAIN] + 0.3 * (hold.gap[BETWEEN] + hold.gap[REST]))
+
+
+def _continues(first: Hold, second: Hold) -> bool:
+    if first.kind != second.kind:
+        return False
+    if first.kind != HOLD:
+        return second.start - first.end < (0.12 if first.weight > 0.45 else 0.3)
+    if first.label == second.label:
+        return _again_seconds(second) < 0.6 * DOUBLE_SECONDS
+    # The classifier changed its mind, but the hand did not move.
+    return second.gap.sum() < STILL_SECONDS and (
+        overlap(first.shapes, second.shapes) > SAME_SHAPE_OVERLAP
+        or lengths((first.state - second.state)[3:].reshape(21, 3)).mean() < STILL_POSE
+    )
+
+
+def _joined(pieces: list[Hold]) -> list[Hold]:
+    holds: list[Hold] = []
+    for hold in pieces:
+        while holds and _continues(holds[-1], hold):
+            hold = holds.pop().joined(hold)
+        holds.append(hold)
+    return holds
+
+
+def _dropped(holds: list[Hold], indexes: set[int]) -> list[Hold]:
+    """What is dropped becomes part of the gap before the next hold."""
+    kept, gap = [], None
+    for index, hold in enumerate(holds):
+        if gap is not None:
+            hold, gap = replace(hold, gap=hold.gap + gap), None
+        if index not in indexes:
+            kept.append(hold)
+        elif kept and hold.kind == kept[-1].kind == HOLD and hold.label == kept[-1].label:
+            kept[-1] = kept[-1].joined(hold)
+        else:
+            gap = hold.gap.copy()
+            gap[HOLD] += hold.weight
+    return _joined(kept) if indexes else holds
+
+
+def _real_strokes(holds: list[Hold]) -> list[Hold]:
+    def is_false(index: int, hold: Hold) -> bool:
+        if hold.kind == HOLD or hold.weight < MIN_STROKE_WEIGHT[hold.kind]:
+            return hold.kind != HOLD
+        if hold.kind != WIPE:
+            return False
+        across, down = np.abs(hold.last_place - hold.first_place) / hold.state[2]
+        # Back and forth without a pause is a wave.
+        near = [other for other in holds[max(index - 1, 0) : index + 2] if other.kind == WIPE and other is not hold]
+        waves = any(max(other.start - hold.end, hold.start - other.end) < 0.35 for other in near)
+        return bool(across < 0.9 or down > 0.5 * across or waves)
+
+    return _dropped(holds, {index for index, hold in enumerate(holds) if is_false(index, hold)})
+
+
+def _without_stroke_ends(holds: list[Hold], labels: list[str]) -> list[Hold]:
+    ends = set()
+    for index, stroke in enumerate(holds):
+        if stroke.kind == HOLD:
+            continue
+        own = {labels[stroke.label]} if stroke.kind == Z else set()
+        for step, shapes in ((-1, _BEFORE_STROKE[stroke.kind] | own), (1, _AFTER_STROKE[stroke.kind] | own)):
+            other = index + step
+            while 0 <= other < len(holds) and holds[other].kind == HOLD:
+                if labels[holds[other].label] not in shapes and holds[other].weight > 2 * MIN_WEIGHT:
+                    break
+                if labels[holds[other].label] in shapes:
+                    ends.add(other)
+                other += step
+    return _dropped(holds, ends)
+
+
+def _letter_odds(holds: list[Hold], forming: bool) -> list[float]:
+    last = len(holds) - 1
+    # The usual hold is the one that a random moment falls in. The word's ends count for less, being held longer.
+    weights = sorted(hold.weight / (1 if 0 < index < last else 2.5) for index, hold in enumerate(holds))
+    running = np.cumsum(np.sqrt(weights))
+    usual = weights[int(running.searchsorted(running[-1] / 2))]
+    odds = []
+    for index, hold in enumerate(holds):
+        share = 0 if forming and index == last else MIDDLE_SHARE if 0 < index < last else EDGE_SHARE
+        clarity = math.exp(hold.shapes.max() / 2)
+        odds.append(
+            STEEPNESS * math.log(hold.weight * clarity / (MIN_WEIGHT + share * usual)) if hold.kind == HOLD else 9.0
+        )
+    return odds
+
+
+def _slots_for(hold: Hold, odds: float, before: Hold | None, labels: list[str]) -> list[Slot]:
+    if hold.kind != HOLD:
+        sureness = min(hold.weight / (hold.end - hold.start), 1.0)
+        twice = hold.kind == Z and labels[hold.label] in _TWO_FINGERS
+        return [Slot(hold, {"j" if hold.kind == J else "z": 0.0}, sureness)] * (1 + twice)
+    if before and before.kind == HOLD and before.label == hold.label:
+        odds = min(odds, STEEPNESS * math.log(_again_seconds(hold) / DOUBLE_SECONDS + 1e-6))
+    shapes = hold.shapes
+    is_letter = -math.log1p(math.exp(-odds))
+    choices = {labels[n]: shapes[n].item() + is_letter for n in np.argsort(-shapes)[:5] if labels[n] != NO_LETTER}
+    if odds < DOUBTFUL:
+        choices[""] = is_letter - odds + shapes.max().item()
+    return [Slot(hold, choices, math.exp(shapes.max()))]

@@ -1,0 +1,93 @@
+"""Gathers the labelled handshapes of a data set."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from handspell.dataset import NO_LETTER_LABELS, Recording, filed_recordings, listed_clips
+from handspell.evaluation.landmark_files import tables, takes
+from handspell.media import MediaError
+from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER
+from handspell.spelling.features import APPEARANCE_SIZE, pose_of
+from handspell.training.sightings import Sightings
+
+MOVING_LETTERS = ("j", "z")
+_INVENTED_GESTURES = ("space", "del")
+_VARIANTS = 7
+_CROWD = 100  # a label with more files than this needs fewer variants of each
+_FRAMES_A_TAKE = 4
+
+
+@dataclass(frozen=True)
+class Examples:
+    poses: np.ndarray  # (N, 21, 3), normalised
+    appearance: np.ndarray  # (N, APPEARANCE_SIZE); NaN for recorded landmarks
+    labels: np.ndarray
+    signers: np.ndarray
+    left_out: dict[Path, str] = field(default_factory=dict)
+
+    def only(self, keep: np.ndarray) -> "Examples":
+        return Examples(self.poses[keep], self.appearance[keep], self.labels[keep], self.signers[keep], self.left_out)
+
+    def of_signers(self, keep: Callable[[str], bool]) -> "Examples":
+        return self.only(np.isin(self.signers, [signer for signer in np.unique(self.signers) if keep(str(signer))]))
+
+    @property
+    def pictured(self) -> np.ndarray:
+        result: np.ndarray = ~np.isnan(self.appearance[:, 0])
+        return result
+
+
+def shape_of(label: str) -> str:
+    return NO_LETTER if label in NO_LETTER_LABELS else DIGIT_SHAPES.get(label, label)
+
+
+def gather(folder: Path, sightings: Sightings, may_train_on: Callable[[str], bool] = lambda signer: True) -> Examples:
+    clips = [clip for clip in listed_clips(folder) if clip.kind == "letter"]
+    recordings = [recording for recording in filed_recordings(folder) + clips if may_train_on(recording.signer)]
+    left_out: dict[Path, str] = {}
+    rows = [*_pictured(recordings, sightings, left_out), *(row for row in _recorded(folder) if may_train_on(row[3]))]
+    if not rows:
+        return Examples(np.empty((0, 21, 3)), np.empty((0, APPEARANCE_SIZE)), np.array([]), np.array([]), left_out)
+    points, appearance, labels, signers = zip(*rows, strict=True)
+    shapes = np.array([shape_of(label) for label in labels])
+    return Examples(pose_of(np.array(points)), np.array(appearance, np.float16), shapes, np.array(signers), left_out)
+
+
+_Row = tuple[np.ndarray, np.ndarray | None, str, str]
+
+
+def _pictured(recordings: list[Recording], sightings: Sightings, left_out: dict[Path, str]) -> Iterator[_Row]:
+    _, group, sizes = np.unique([f"{r.signer}/{r.text}" for r in recordings], return_inverse=True, return_counts=True)
+    for number, recording in enumerate(tqdm(recordings, "Finding hands", disable=None, leave=False)):
+        if recording.doubtful:
+            left_out[recording.path] = "listed in doubtful.csv"
+        elif recording.text in MOVING_LETTERS + _INVENTED_GESTURES:
+            left_out[recording.path] = "not a still letter"
+        else:
+            try:
+                hands = sightings.of(recording.path, 2 if sizes[group[number]] > _CROWD else _VARIANTS)
+            except (MediaError, OSError) as error:
+                left_out[recording.path] = str(error).removeprefix(f"{recording.path}: ")
+                continue
+            if not hands:
+                left_out[recording.path] = "no hand found"
+            yield from ((hand.points, hand.appearance, recording.text, recording.signer) for hand in hands)
+
+
+def _recorded(folder: Path) -> Iterator[_Row]:
+    unseen = np.full(APPEARANCE_SIZE, np.nan, np.float16)
+    for take in takes(folder):
+        if take.kind in ("letter", "negative") and take.text not in MOVING_LETTERS:
+            # A take may open on the letter before.
+            later = take.points[len(take.points) // 2 :]
+            seen = later[~np.isnan(later[:, 0, 0])]
+            for points in seen[:: max(len(seen) // _FRAMES_A_TAKE, 1)]:
+                yield points, unseen, take.text or NO_LETTER, take.signer
+    for source, table, labels in tables(folder):
+        for points, label in zip(table, labels, strict=True):
+            if label not in MOVING_LETTERS:
+                yield points, unseen, str(label), source

@@ -1,0 +1,97 @@
+"""Trains the handshape classifier."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from handspell.spelling.classifier import NO_LETTER, OUTPUTS
+from handspell.spelling.features import APPEARANCE_SIZE, FEATURE_VERSION, geometry, texture
+from handspell.training import poses
+from handspell.training.dense import Batch, Layers, as_tflite, fit
+from handspell.training.examples import Examples
+from handspell.training.quantise import quantise, save_model
+
+_ROUND = 20_480
+_FLUENT_SHARE = 0.25
+_RESTING_SHARE = 0.06
+_UPRIGHT_LETTERS = list("abdefiklrstuvwy")
+_RELAXED_FROM = ["5", "b", "c", "s", "a", "e", "4"]
+
+
+class _Sampler:
+    """Draws each person's form of each letter about equally often, however many frames there are of it."""
+
+    def __init__(self, examples: Examples, labels: list[str], random: np.random.Generator) -> None:
+        self.examples, self.random = examples, random
+        self.classes = np.searchsorted(labels, examples.labels)
+        self.no_letter = labels.index(NO_LETTER)
+        signer = np.unique(examples.signers, return_inverse=True)[1]
+        _, group, sizes = np.unique(signer * len(labels) + self.classes, return_inverse=True, return_counts=True)
+        self._chances = sizes[group] ** -0.75
+        self._chances /= self._chances.sum()
+
+    def rows(self, count: int) -> np.ndarray:
+        return self.random.choice(len(self._chances), count, p=self._chances)
+
+    def joints(self) -> Batch:
+        rows = self.rows(_ROUND)
+        shapes, classes, names = self.examples.poses[rows], self.classes[rows], self.examples.labels[rows]
+        chosen = self.random.random(_ROUND) < _FLUENT_SHARE
+        for name in np.unique(names):
+            some = chosen & (names == name)
+            shapes[some] = poses.fluent(shapes[some], name, self.random)
+        resting = np.flatnonzero((self.random.random(_ROUND) < 2 * _RESTING_SHARE) & np.isin(names, _UPRIGHT_LETTERS))
+        shapes[resting], classes[resting] = self._resting(shapes[resting]), self.no_letter
+        shapes = poses.varied(shapes, self.random, self.random.uniform(0.2, 1.2))
+        return geometry(poses.mirrored(shapes, self.random.random(_ROUND) < 0.5)), classes
+
+    def _resting(self, letters: np.ndarray) -> np.ndarray:
+        """Hands that hang or lie on a desk: upright shapes, half of them slack, pointing down or along."""
+        count = len(letters)
+        pool = self.examples.poses[np.isin(self.examples.labels, _RELAXED_FROM)]
+        if len(pool):
+            slack = pool[self.random.integers(len(pool), size=(2, count // 2))]
+            slack = np.array([poses.mirrored(some, poses.handedness(some) < 0) for some in slack])
+            letters[: count // 2] = slack.mean(0)
+        yaw = self.random.uniform(-np.pi, np.pi, count)
+        return poses.viewed(letters, yaw, self.random.normal(0, 0.4, count), self.random.normal(np.pi, 0.55, count))
+
+    def joints_and_appearance(self) -> Batch:
+        rows = self.rows(_ROUND)
+        shapes = poses.varied(self.examples.poses[rows], self.random, 0.7)
+        return np.hstack([geometry(shapes), texture(self.examples.appearance[rows])]), self.classes[rows]
+
+
+def train(examples: Examples, width: int = 256, effort: float = 1.0) -> tuple[Layers, list[str]]:
+    """Two networks side by side, as one. Recorded landmarks and bent poses can teach only the first."""
+    labels = sorted({*examples.labels.tolist(), NO_LETTER})
+    random = np.random.default_rng(0)
+    everyone = _Sampler(examples, labels, random)
+    pictured = _Sampler(examples.only(examples.pictured), labels, random)
+    joints = fit(everyone.joints, (width, width // 2), len(labels), max(round(60 * effort), 1))
+    both = fit(
+        pictured.joints_and_appearance, (width, width // 2), len(labels), max(round(20 * effort), 1), (0.35, 0.2)
+    )
+    joints[0] = np.pad(joints[0][0], ((0, 0), (0, APPEARANCE_SIZE))), joints[0][1]
+    layers = [
+        (block_diag(a, b) if number else np.vstack([a, b]), np.concatenate([a_bias, b_bias]))
+        for number, ((a, a_bias), (b, b_bias)) in enumerate(zip(joints, both, strict=True))
+    ]
+    return layers, labels
+
+
+def export(layers: Layers, labels: list[str], examples: Examples, path: Path) -> float:
+    """Saves the int8 model, and returns how often it agrees with the float one on the pictured examples."""
+    from handspell.spelling.classifier import Classifier
+    from handspell.training.dense import forward
+
+    pictured = examples.only(examples.pictured)
+    rows = np.random.default_rng(0).permutation(len(pictured.poses))[:5000]
+    inputs = np.hstack([geometry(pictured.poses[rows]), texture(pictured.appearance[rows])])
+    content = quantise(as_tflite(layers, *OUTPUTS), inputs[:300], {"input": (-2.5, 2.5)})
+    save_model(path, content, labels, FEATURE_VERSION, signers=np.unique(examples.signers).tolist())
+    network = Classifier(path).network
+    both = np.array([[network.run(row)[0] for row in inputs], forward(layers, inputs)])
+    int8, exact = both.reshape(2, len(rows), 2, -1).sum(2).argmax(-1)
+    return float((int8 == exact).mean())

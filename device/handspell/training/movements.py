@@ -1,0 +1,112 @@
+"""Trains the movement model on generated words and gestures, and on real takes of letters and signs."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from tqdm import trange
+
+from handspell.dataset import listed_clips
+from handspell.evaluation.landmark_files import Take, takes
+from handspell.media.videos import read_frames
+from handspell.spelling.features import FEATURE_VERSION, lengths
+from handspell.spelling.movement import HOLD, OUTPUTS, PHASES, REST, J, Z, states_of, windows
+from handspell.training.choreography import WIPE_SIGN, Choreography, Handshapes
+from handspell.training.dense import Batch, as_tflite, fit
+from handspell.training.filming import Film, film
+from handspell.training.poses import viewed
+from handspell.training.quantise import quantise, save_model
+from handspell.vision.tracker import Tracker
+
+_SIGNS = [*"abcdefghijklmnopqrstuvwxyz", *"aeinorstaeinosmghpijz", *"134578", WIPE_SIGN]
+_ROUND = 40_960
+_FRAMES_A_FILM = 48
+_UNKNOWN = -1
+
+
+def real_takes(folder: Path, may_train_on: Callable[[str], bool]) -> list[Take]:
+    found = [take for take in takes(folder) if may_train_on(take.signer)]
+    tracker = Tracker()
+    for clip in listed_clips(folder):
+        if clip.kind == "letter" and may_train_on(clip.signer):
+            tracker.reset()
+            hands = [(tracker.update(rgb, seconds), seconds) for rgb, seconds in read_frames(clip.path)]
+            points = np.array([hand.points if hand else np.full((21, 3), np.nan, np.float32) for hand, _ in hands])
+            take = Take(clip.signer, clip.signer, clip.kind, clip.text, (len(hands) - 1) / hands[-1][1], points)
+            found += [take] * 25  # as often as a person's letter comes in the landmark files
+    return [take for take in found if np.isfinite(take.points[:, 0, 0]).sum() >= 6]
+
+
+def _real_film(take: Take, random: np.random.Generator) -> Film:
+    """Most takes have no known frame rate, so each gets a plausible one."""
+    fps = take.fps * random.uniform(0.85, 1.5) if take.fps > 0 else random.uniform(11, 30)
+    frames = np.flatnonzero(np.isfinite(take.points[:, 0, 0]))
+    points = take.points[frames]
+    states = states_of(points)
+    pose = states[:, 3:].reshape(-1, 21, 3)
+    phases = np.full(len(frames), _UNKNOWN)
+
+    def speed(path: np.ndarray) -> np.ndarray:
+        return lengths(np.gradient(gaussian_filter1d(path, fps / 15, 0), frames / fps, axis=0))
+
+    travel = speed(states[:, :2] / np.median(states[:, 2]))
+    if take.kind != "letter":
+        phases[travel > 0.7] = REST  # A still part of a sign is no different from a letter.
+    elif take.text in ("j", "z"):
+        tip, others = (20, [8, 12, 16]) if take.text == "j" else (8, [12, 16, 20])
+        reach = lengths(pose - pose[:, :1])
+        pace = speed(pose[:, tip]) if take.text == "j" else speed(points[:, tip, :1] / np.median(states[:, 2]))
+        tracing = gaussian_filter1d(pace, fps / 12) > max(0.4 * np.quantile(pace, 0.9), 0.9)
+        tracing &= (reach[:, tip] > 1.15 * reach[:, others].mean(1)) & (frames / fps > frames[0] / fps + 0.2)
+        phases[tracing] = J if take.text == "j" else Z
+    else:
+        distance = lengths(pose - np.median(pose, 0)).mean(1)
+        phases[(distance < 0.12) & (travel < 1.2)] = HOLD
+    points = viewed(points, *np.outer(random.normal(0, (0.1, 0.1, 0.15)), np.ones(len(points))))
+    every = random.integers(1, max(fps // 9, 1) + 1)
+    return Film(frames[::every] / fps, points[::every], phases[::every])
+
+
+def _generated_film(shapes: Handshapes, random: np.random.Generator) -> Film:
+    moves = Choreography(shapes, np.exp(random.uniform(np.log(0.5), np.log(6.5))), random)
+    if random.random() < 0.6:
+        moves.rise()
+    if random.random() < 0.22:
+        moves.gesture()
+        moves.gesture()
+    else:
+        signs = random.choice(_SIGNS, random.integers(3, 5 + round(1.5 / moves.period)))
+        moves.spell("".join(sign * (1 + (random.random() < 0.09)) for sign in signs))
+    if random.random() < 0.6:
+        moves.fall()
+    return film(moves, random.choice([8, 10, 12, 15, 20, 25, 30, 30, 30]), random)
+
+
+def _films(shapes: Handshapes, real: list[Take], count: int, random: np.random.Generator) -> Iterator[Film]:
+    moving = [take for take in real if take.text in ("j", "z")]
+    for _ in trange(count, desc="Making sequences", disable=None, leave=False):
+        yield _generated_film(shapes, random)
+        pool = moving if random.random() < 0.3 else real
+        yield _real_film(pool[random.integers(len(pool))], random)
+
+
+def train(shapes: Handshapes, real: list[Take], path: Path, films: int = 16_000) -> None:
+    random = np.random.default_rng(0)
+    inputs, phases = [], []
+    for one in _films(shapes, real, films, random):
+        frames = random.permutation(np.flatnonzero(one.phases >= 0))[:_FRAMES_A_FILM]
+        if len(frames) and len(one.times) > 1:
+            points = one.points * np.float32([random.choice([-1, 1]), 1, 1])
+            inputs.append(windows(one.times, states_of(points), one.times[frames]).astype(np.float16))
+            phases.append(one.phases[frames])
+    pool, wanted = np.concatenate(inputs), np.concatenate(phases)
+
+    def draw() -> Batch:
+        rows = random.integers(len(pool), size=_ROUND)
+        return pool[rows].astype(np.float32), wanted[rows]
+
+    layers = fit(draw, (256, 128, 64), len(PHASES), max(films // 130, 1), (0.05, 0.1), smoothing=0.01)
+    content = quantise(as_tflite(layers, *OUTPUTS), draw()[0][:1000], {"input": (-2.5, 2.5)})
+    signers = sorted({*shapes.signers, *(take.signer for take in real)})
+    save_model(path, content, list(PHASES), FEATURE_VERSION, signers=signers)

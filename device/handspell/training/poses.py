@@ -1,0 +1,95 @@
+"""Bends and turns batches of normalised poses, (N, 21, 3), into those that other signers and cameras would give."""
+
+import numpy as np
+
+from handspell.spelling.features import lengths, normalised
+from handspell.vision.hand import FINGERS
+
+THUMB, INDEX, MIDDLE, RING, LITTLE = range(5)
+_X, _Y, _Z = np.eye(3, dtype=np.float32)
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    result: np.ndarray = vectors / (lengths(vectors)[..., None] + 1e-6)
+    return result
+
+
+def turned(points: np.ndarray, axis: np.ndarray, radians: np.ndarray) -> np.ndarray:
+    """Each set of points about its own unit axis through the origin."""
+    cross = np.cross(np.eye(3, dtype=np.float32), axis[..., None, :])
+    angle = radians.astype(np.float32)[:, None, None]
+    rotation = np.eye(3, dtype=np.float32) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+    result: np.ndarray = points @ rotation.swapaxes(-1, -2)
+    return result
+
+
+def viewed(poses: np.ndarray, yaw: np.ndarray, pitch: np.ndarray, roll: np.ndarray) -> np.ndarray:
+    """A positive pitch leans the fingers towards the camera."""
+    return turned(turned(turned(poses, _Y, yaw), _X, pitch), _Z, roll)
+
+
+def handedness(poses: np.ndarray) -> np.ndarray:
+    """Positive for a right hand in an unmirrored picture: its fingers and thumb lie on that side of the palm."""
+    normal = np.cross(poses[:, 5] - poses[:, 0], poses[:, 17] - poses[:, 0])
+    side: np.ndarray = np.einsum("ni,ni->n", normal, poses[:, [3, 4, 7, 8, 11, 12, 15, 16, 19, 20]].mean(1))
+    return side
+
+
+def mirrored(poses: np.ndarray, which: np.ndarray) -> np.ndarray:
+    result = poses.copy()
+    result[which, :, 0] *= -1
+    return result
+
+
+def bend(poses: np.ndarray, finger: int, joint: int, radians: np.ndarray) -> None:
+    """Curls a finger further, in place, at its knuckle (joint 1) or beyond."""
+    axis = _unit(poses[:, 5] - poses[:, 17]) * np.sign(handedness(poses))[:, None]
+    pivot, beyond = FINGERS[finger][joint], list(FINGERS[finger][joint + 1 :])
+    poses[:, beyond] = poses[:, [pivot]] + turned(poses[:, beyond] - poses[:, [pivot]], axis, radians)
+
+
+def _touch_with_thumb(poses: np.ndarray, target: np.ndarray) -> None:
+    poses[:, 2:5] += (target - poses[:, 4])[:, None] * np.array([[0.2], [0.6], [1]], np.float32)
+
+
+def fluent(poses: np.ndarray, label: str, random: np.random.Generator) -> np.ndarray:
+    """The forms of fluent signers, which the learners in the training data rarely make."""
+    poses = poses.copy()
+    amount = random.uniform(0.3, 1, len(poses))
+    if label == "o":  # flat
+        for finger in (INDEX, MIDDLE, RING, LITTLE):
+            bend(poses, finger, 1, 0.5 * amount)
+            bend(poses, finger, 2, -0.5 * amount)
+            bend(poses, finger, 3, -0.3 * amount)
+        _touch_with_thumb(poses, poses[:, [8, 12]].mean(1) + np.float32([0, 0.08, 0]))
+    elif label == "k":  # the middle finger points forward
+        upright = np.einsum("ni,ni->n", _unit(poses[:, 12] - poses[:, 9]), _unit(poses[:, 8] - poses[:, 5]))
+        bend(poses, MIDDLE, 1, (1.4 * amount - np.arccos(upright.clip(-1, 1))).clip(0))
+        _touch_with_thumb(poses, poses[:, 10] * 0.7 + poses[:, 6] * 0.3)
+    elif label in ("m", "n"):  # draped over the thumb, not clenched
+        for finger in (INDEX, MIDDLE, RING)[: 2 + (label == "m")]:
+            bend(poses, finger, 2, -0.7 * amount)
+            bend(poses, finger, 3, -0.3 * amount)
+    elif label in ("g", "h"):  # pointing partly at the camera
+        poses = turned(poses, _Y, 0.9 * amount * np.sign(poses[:, 8, 0] - poses[:, 0, 0]))
+    return poses
+
+
+def varied(poses: np.ndarray, random: np.random.Generator, strength: float = 1.0) -> np.ndarray:
+    """Other proportions, slightly other joint angles, and another point of view."""
+    count = len(poses)
+    poses = poses.copy()
+
+    def noise(spread: float, *shape: int) -> np.ndarray:
+        return random.standard_normal((count, *shape), np.float32) * spread * strength
+
+    reach = 1 + noise(0.06, 1, 1)
+    for finger, joints in enumerate(FINGERS):
+        base, rest = poses[:, [joints[1]]], list(joints[2:])
+        poses[:, rest] = base + (poses[:, rest] - base) * (reach + noise(0.03, 1, 1))
+        if finger != THUMB:
+            bend(poses, finger, 1, noise(0.09))
+            bend(poses, finger, 2, noise(0.09))
+    poses[:, 0] *= 1 + noise(0.1, 1)
+    poses = viewed(poses, noise(0.3), noise(0.22) + 0.06 * strength, noise(0.17))
+    return normalised(poses * (1 + noise(1, 1, 3) * np.float32([0.06, 0.06, 0.18])) + noise(0.012, 21, 3))

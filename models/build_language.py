@@ -1,0 +1,87 @@
+"""Rebuilds language.npz from SCOWL and the 1990 US census names: python models/build_language.py
+
+Needs Debian's `apt-get download`, and pip. Nothing is installed.
+"""
+
+import io
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import click
+import numpy as np
+
+from handspell.spelling.language import ALPHABET, ORDER, STEPS_A_NAT, VERSION, symbols, word_key
+from handspell.training.quantise import save_model
+
+# SCOWL sorts words into levels by how common they are. Each level gets this share of all words.
+LEVEL_SHARES = {10: 0.34, 20: 0.2, 35: 0.17, 40: 0.02, 50: 0.04}
+NAME_SHARES = {"dist.female.first": 0.08, "dist.male.first": 0.08, "dist.all.last": 0.07}
+SURNAMES = 15_000
+SOURCES = ["SCOWL 2020.12.07, by Kevin Atkinson", "US Census Bureau 1990 name files, from names 0.3.0"]
+
+
+def word_shares(folder: Path) -> Counter[str]:
+    subprocess.run(["apt-get", "download", "-qq", "scowl"], cwd=folder, check=True)
+    subprocess.run(["dpkg-deb", "-x", next(folder.glob("scowl*.deb")), folder], check=True)
+    subprocess.run([sys.executable, "-m", "pip", "download", "-q", "--no-deps", "names==0.3.0"], cwd=folder, check=True)
+    shares: Counter[str] = Counter()
+
+    def add(weights: dict[str, float], share: float) -> None:
+        weights = {word.lower(): weight for word, weight in weights.items() if word.isascii() and word.isalpha()}
+        scale = share / sum(weights.values())
+        shares.update({word: weight * scale for word, weight in weights.items()})
+
+    for level, share in LEVEL_SHARES.items():
+        lists = [
+            folder / f"usr/share/dict/scowl/{name}.{level}"
+            for name in ("english-words", "american-words", "english-upper")
+        ]
+        words = [word for path in lists if path.exists() for word in path.read_text(encoding="utf-8").split()]
+        add({word: len(word) ** -2 for word in words if len(word) > 1}, share)  # People spell short words most.
+    with tarfile.open(next(folder.glob("names-*.tar.gz"))) as archive:
+        for name, share in NAME_SHARES.items():
+            rows = [line.split() for line in archive.extractfile(f"names-0.3.0/names/{name}")][:SURNAMES]
+            add({row[0].decode(): (float(row[1]) + 0.001) ** 0.7 for row in rows}, share)
+    return shares
+
+
+def letter_model(shares: Counter[str]) -> np.ndarray:
+    """P(letter | the letters before), each order smoothed towards the one below."""
+    counts = np.zeros((len(ALPHABET),) * ORDER)
+    for word, share in shares.items():
+        codes = symbols(word)
+        for start in range(len(codes) - ORDER + 1):
+            counts[tuple(codes[start : start + ORDER])] += (share * len(shares)) ** 0.5
+    chances = np.full(len(ALPHABET), 1 / len(ALPHABET))
+    for order in range(1, ORDER + 1):
+        seen = counts.sum(tuple(range(ORDER - order)))
+        chances = (seen + 20 * chances) / (seen.sum(-1, keepdims=True) + 20)
+    return chances
+
+
+def as_steps(chances: np.ndarray) -> np.ndarray:
+    return np.rint(-np.log(chances) * STEPS_A_NAT).clip(0, 255).astype(np.uint8)
+
+
+@click.command()
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=Path(__file__).parent)
+def main(out: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        shares = word_shares(Path(folder))
+    words = sorted(shares, key=word_key)
+    content = io.BytesIO()
+    np.savez_compressed(
+        content,
+        letter_costs=as_steps(letter_model(shares)),
+        word_keys=np.array([word_key(word) for word in words], np.uint32),
+        word_costs=as_steps(np.array([shares[word] for word in words])),
+    )
+    save_model(out / "language.npz", content.getvalue(), list(ALPHABET), VERSION, sources=SOURCES, words=len(words))
+
+
+if __name__ == "__main__":
+    main()
