@@ -1,15 +1,20 @@
 from itertools import combinations, pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from rendered_hand import POSES, Performance, draw, joint_pixels, rig, spell
-from rendered_hand.pictures import SIGNS
+from rendered_hand.__main__ import DEMO_TEXT
+from rendered_hand.pictures import SIGNS, sign_picture
 from rendered_hand.raster import rasterise
 
-from handspell import PhotoReader
+from handspell import PhotoReader, Reader
+from handspell.media.videos import read_frames
 
+ASSETS = Path(__file__).parents[1] / "device/handspell/assets"
 THUMB, INDEX, MIDDLE, RING, LITTLE = 4, 8, 12, 16, 20
 
 
@@ -137,3 +142,17 @@ def test_the_still_signs_are_read_from_photos(left):
     for sign, reading in readings.items():
         off_by = reading.hand.points[:, :2] - joint_pixels(POSES[sign], left=left)[:, :2]
         assert np.linalg.norm(off_by, axis=1).mean() < 15, sign
+
+
+def test_the_demo_clip_says_what_it_was_built_from():
+    reader = Reader(literal=True)
+    events = [event for frame in read_frames(ASSETS / "demo.mp4") for event in reader.feed(*frame)]
+    assert [event.text for event in events if event.kind == "word"] == DEMO_TEXT.split()
+    assert (ASSETS / "demo.mp4").stat().st_size < 200_000
+
+
+@pytest.mark.parametrize("sign", SIGNS)
+def test_the_shipped_picture_is_of_the_present_pose(sign):
+    shipped = Image.open(ASSETS / "letters" / f"{sign}.png").convert("RGBA")
+    outlines = [np.asarray(picture)[..., 3] > 127 for picture in (shipped, sign_picture(sign, shipped.width))]
+    assert (outlines[0] ^ outlines[1]).mean() < 0.01, "run python -m rendered_hand"
