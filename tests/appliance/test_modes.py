@@ -86,12 +86,13 @@ def test_the_hand_on_its_way_to_the_button_is_no_letter():
 
 
 def test_the_reach_is_no_word_of_its_own():
-    signer = Signer().press().show("cat" + PAUSE).show("d", 0.6).press()
+    signer = Signer().press().show("cat" + PAUSE).show("g", 0.3).show("d", 0.3, wrist_x=200).press()
     assert signer.said == ["cat"] and signer.status.partial == ""
 
 
-def test_fast_last_letters_survive_a_press_by_the_other_hand():
-    assert Signer().press().show("thanks", 0.2).press().said == ["thanks"]
+@pytest.mark.parametrize("word", ["thanks", "hi"])
+def test_fast_last_letters_survive_a_press_by_the_other_hand(word):
+    assert Signer().press().show(word, 0.2).press().said == [word]
 
 
 @given(st.lists(st.floats(0.0001, 0.02), max_size=8), st.lists(st.floats(0.0001, 0.02), max_size=8), st.booleans())

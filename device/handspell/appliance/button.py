@@ -68,19 +68,22 @@ class Trail:
     def without_reach(self, event: Event, pressed_at: float) -> Event:
         """Cuts from a word the letters begun just before the press, away from where the rest was spelled.
 
-        A last letter made in place is kept, since the other hand may have pressed.
+        Letters made in one place are kept, since the other hand may have pressed, but not a new word of one letter.
         """
         if not isinstance(event, Word) or not event.letters:
             return event
-        kept = [letter for letter in event.letters if letter.start < pressed_at - REACH_SECONDS]
-        if not kept:
-            return Event("partial", "", event.time)
-        for letter in event.letters[len(kept) :]:
-            if self._travelled(kept[-1], letter):
-                text = "".join(letter.text for letter in kept)
-                return dataclasses.replace(event, text=text, letters=tuple(kept), alternatives=())
+        reach_began = pressed_at - REACH_SECONDS
+        kept = list(event.letters[:1])
+        for letter in event.letters[1:]:
+            if letter.start >= reach_began and self._travelled(kept[-1], letter):
+                break
             kept.append(letter)
-        return event
+        if len(kept) == 1 and kept[0].start >= reach_began:
+            return Event("partial", "", event.time)
+        if len(kept) == len(event.letters):
+            return event
+        text = "".join(letter.text for letter in kept)
+        return dataclasses.replace(event, text=text, letters=tuple(kept), alternatives=())
 
     def _travelled(self, earlier: Letter, later: Letter) -> bool:
         """Whether the wrist moved by more than the hand's own size, which the slide of a double letter does not."""
