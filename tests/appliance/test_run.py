@@ -11,6 +11,7 @@ import subprocess
 import sys
 import termios
 import time
+from pathlib import Path
 
 import pytest
 from fakes import wait_for
@@ -167,3 +168,10 @@ def test_a_closed_pipe_ends_it_quietly(pi):
     service.stdout.close()
     pi.show("a")
     assert service.wait(30) == 0 and "Error" not in service.stderr.read()
+
+
+def test_output_to_a_full_disk_is_an_error(pi):
+    with Path("/dev/full").open("w") as full:
+        service = watching(pi, "--json", stdout=full)
+    pi.show("a")
+    assert service.wait(30) == 1 and "Error: Cannot write the output: No space" in service.stderr.read()

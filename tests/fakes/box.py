@@ -42,7 +42,9 @@ class Box:
         self.service.broadcast.add(Lights(settings, self.service))
         self.service.broadcast.add(self.seen)
         self.service.start()
-        wait_for(lambda: self.status.mode is not Mode.STARTING)
+        wait_for(lambda: self.status.mode is not Mode.STARTING or self.service.finished.is_set())
+        if self.service.error:
+            raise self.service.error
         return self
 
     def close(self):

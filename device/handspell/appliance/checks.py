@@ -26,7 +26,7 @@ from handspell.state import PERMISSION_FIX, state_dir
 CAMERA_FRAMES = 30  # Automatic exposure needs about this many to settle.
 LIGHT_SECONDS = 0.4
 PRESS_SECONDS = 15.0
-DIM, GLARING = 50, 220
+DIM, GLARING = 60, 240
 HOT_CELSIUS = 80
 
 
@@ -117,12 +117,13 @@ def _camera(settings: Settings) -> Iterator[Check]:
 
 
 def _light_level(rgb: np.ndarray) -> Check:
-    level = round(float(rgb.mean()))
-    if level < DIM:
-        return Check("light", "warning", f"Too dark ({level} of 255). Uncover the lens, or put a lamp by the camera.")
-    if level > GLARING:
-        return Check("light", "warning", f"Too bright ({level} of 255). Turn the camera away from the window or lamp.")
-    return Check("light", "ok", f"{level} of 255.")
+    # A lit signer against a dark wall is fine, so darkness is judged by the brighter parts.
+    middle, bright = (round(level) for level in np.percentile(rgb, [50, 95]))
+    if bright < DIM:
+        return Check("light", "warning", f"Too dark ({bright} of 255). Uncover the lens, or put a lamp by the camera.")
+    if middle > GLARING:
+        return Check("light", "warning", f"Too bright ({middle} of 255). Turn the camera away from the window or lamp.")
+    return Check("light", "ok", f"The brighter parts of the picture are at {bright} of 255.")
 
 
 def _speaker(settings: Settings, helper: Helper | None) -> Iterator[Check]:

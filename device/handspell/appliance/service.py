@@ -154,7 +154,7 @@ class Service:
         self._notifier.send("READY=1")
         if self.modes.reader:
             self.speech.say("ready")
-            log.info("Ready.")
+            log.info("Watching." if self.modes.mode is Mode.SPELLING else "Ready. Tap to spell, or run with --always.")
 
     def _step(self) -> None:
         pressed = self.modes.presses.hand_on_button(time.monotonic())

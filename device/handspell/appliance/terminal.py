@@ -9,7 +9,7 @@ import sys
 import termios
 import time
 import tty
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import click
 
@@ -28,8 +28,8 @@ _COMMANDS = {"x": Command.DISCARD, "\x7f": Command.DELETE, "\b": Command.DELETE,
 class Printer(Listener):
     """Each event as a line of JSON, or each word as a line of text."""
 
-    def __init__(self, as_json: bool, on_broken_pipe: Callable[[], None]) -> None:
-        self._as_json, self._on_broken_pipe = as_json, on_broken_pipe
+    def __init__(self, as_json: bool, service: Service) -> None:
+        self._as_json, self._service = as_json, service
 
     def on_event(self, event: Event) -> None:
         try:
@@ -37,9 +37,11 @@ class Printer(Listener):
                 click.echo(json.dumps({"kind": event.kind, "text": event.text, "time": event.time}))
             elif event.kind == "word":
                 click.echo(event.text)
-        except BrokenPipeError:
+        except OSError as error:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again at exit.
-            self._on_broken_pipe()
+            if not isinstance(error, BrokenPipeError):  # `| head` has simply seen enough.
+                self._service.error = HandspellError(f"Cannot write the output: {error.strerror}.")
+            self._service.finished.set()
 
 
 class StatusLine(Listener):

@@ -78,7 +78,7 @@ def _add_listeners(service: "Service", settings: "Settings", as_json: bool) -> N
     if draws_line:
         service.broadcast.add(terminal.StatusLine())
     if sys.stdout and (as_json or not (systemd.may_reach_journal(sys.stdout) or (draws_line and sys.stdout.isatty()))):
-        service.broadcast.add(terminal.Printer(as_json, on_broken_pipe=service.finished.set))
+        service.broadcast.add(terminal.Printer(as_json, service))
 
 
 def _is_terminal(stream: TextIO | None) -> bool:

@@ -47,14 +47,14 @@ class Camera(Protocol):
 
 
 def is_file(source: str | int) -> bool:
-    return source != "auto" and not str(source).isdecimal()
+    return str(source).lower() != "auto" and not str(source).isdecimal()
 
 
 def open_camera(source: str | int = "auto", rotation: int = 0, focus_metres: float = 0.7) -> Camera:
     """`source` is "auto", a camera's number or a video's path. A video is upright already, and is not turned."""
     if is_file(source):
         return VideoFile(str(source))
-    index = None if source == "auto" else int(source)
+    index = int(source) if str(source).isdecimal() else None
     if "picamera2" in sys.modules or importlib.util.find_spec("picamera2"):
         return PiCamera(index or 0, rotation, focus_metres)
     return Webcam(index, rotation)
