@@ -42,7 +42,7 @@ class ScriptedReader:
             self.hint = "too dark"
             return []
         self._pending = [word("a", 0.7, 0.9)]
-        script = {0.3: word("hi", 0.1, 0.3), 0.6: word("zq", 0.4, 0.6, "unsure"), 0.8: Event("unheard-of", "x", 0.8)}
+        script = {0.3: word("hi", -0.1, 0.3), 0.6: word("zq", 0.4, 0.6, "unsure"), 0.8: Event("unheard-of", "x", 0.8)}
         return [script[round(seconds, 1)]] if round(seconds, 1) in script else []
 
     def finish(self):
@@ -116,7 +116,7 @@ def test_json(files):
     photo, clip, black = records(read("--json", "./photo.jpg", "clip.gif", "black.png"))
     assert photo == {"file": "./photo.jpg", "text": "v", "letters": [dict(text="v", start=0, end=0, confidence=0.877)]}  # noqa: C408
     assert clip["text"] == "hi a"
-    assert [(letter["text"], letter["start"]) for letter in clip["letters"]] == [("h", 0.1), ("i", 0.2), ("a", 0.7)]
+    assert [(letter["text"], letter["start"]) for letter in clip["letters"]] == [("h", 0), ("i", 0.1), ("a", 0.7)]
     assert clip["unsure"] == [{"text": "zq", "start": 0.4, "end": 0.6, "confidence": 0.9}]
     assert black == {"file": "black.png", "text": "", "letters": []}
 
@@ -174,8 +174,8 @@ def test_literal_and_the_users_words_reach_the_reader(files, home):
 
 def test_subtitles_and_copies_of_one_file(files):
     assert read("clip.gif", "--srt", "a.srt", "--vtt", "new/a.vtt", "--annotate", "a.mp4").exit_code == 0
-    assert Path("a.srt").read_text() == "1\n00:00:00,100 --> 00:00:02,400\nhi [zq?] a\n\n"
-    assert Path("new/a.vtt").read_text().startswith("WEBVTT\n\n00:00:00.100")
+    assert Path("a.srt").read_text() == "1\n00:00:00,000 --> 00:00:02,400\nhi [zq?] a\n\n"
+    assert Path("new/a.vtt").read_text().startswith("WEBVTT\n\n00:00:00.000")
     assert len(list(read_frames("a.mp4"))) == 10
     result = read("photo.jpg", "--annotate", "a.png", "--srt", "b.srt")
     assert (load_photo("a.png") != load_photo("photo.jpg")).any()

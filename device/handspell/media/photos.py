@@ -88,6 +88,8 @@ def _to_rgb(image: Image.Image) -> np.ndarray:
 
 
 def _orientation(image: Image.Image) -> int:
+    if image.format == "TIFF":  # Pillow turns these as it loads them.
+        return 1
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except _DECODING_ERRORS:  # Viewers show such a photo as it is stored.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -73,4 +73,9 @@ class FileReader:
 
 
 def _words_in(events: list[Event]) -> list[Word]:
-    return [event for event in events if isinstance(event, Word)]
+    """A letter that is already formed in the first frame may be dated a little before it."""
+    return [
+        replace(word, start=max(word.start, 0), letters=tuple(replace(x, start=max(x.start, 0)) for x in word.letters))
+        for word in events
+        if isinstance(word, Word)
+    ]

@@ -14,7 +14,6 @@ from handspell.media.frames import reduced_size, resize
 Frames = Iterator[tuple[np.ndarray, float]]
 
 MAX_FRAME_MEGAPIXELS = 36  # 8K
-_THREADS = 2  # Each holds frames of its own, and two keep up with the tracker.
 _UNDECODABLE = (
     "no frame can be decoded: the video is damaged, or in a codec such as AV1 that needs "
     "converting, with `ffmpeg -i VIDEO -c:v libx264 converted.mp4`"
@@ -37,16 +36,16 @@ def read_frames(path: FilePath) -> Frames:
 
     Raises MediaError: at once if the file cannot be opened, and while iterating if it is damaged further on.
     """
-    video = open_video(path)
+    video = open_video(path, threads=1)
     if video is None:
         raise MediaError(path, "a photo, where a video was expected")
     return video.frames
 
 
-def open_video(path: FilePath) -> Video | None:
-    """None for a still photo. An animated picture is a video."""
+def open_video(path: FilePath, threads: int = 2) -> Video | None:
+    """None for a still photo. An animated picture is a video. Each decoding thread costs 11 MB at 1080p."""
     if formats.is_movie(path):
-        capture = _open(path)
+        capture = _open(path, threads)
         rate = capture.get(cv2.CAP_PROP_FPS) or 30
         return Video(_decode(path, capture, 1 / rate), rate, max(capture.get(cv2.CAP_PROP_FRAME_COUNT), 0) / rate)
     from handspell.media import photos  # The service, playing a movie, need not load Pillow.
@@ -57,10 +56,10 @@ def open_video(path: FilePath) -> Video | None:
     return Video(photos.animation_frames(path), rate, count / rate)
 
 
-def _open(path: FilePath) -> cv2.VideoCapture:
+def _open(path: FilePath, threads: int) -> cv2.VideoCapture:
     # By descriptor, since FFmpeg takes some names for addresses or patterns, and OpenCV crashes on any but UTF-8.
     with Path(path).open("rb") as file:
-        capture = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, _THREADS])
+        capture = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
     if not capture.isOpened():
         raise MediaError(path, "the video is truncated or damaged, or holds only sound")
     if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_FRAME_MEGAPIXELS * 1e6:
