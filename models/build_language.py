@@ -18,8 +18,9 @@ from handspell.spelling.language import ALPHABET, ORDER, STEPS_A_NAT, VERSION, s
 from handspell.training.quantise import save_model
 
 # SCOWL sorts words into levels by how common they are. Each level gets this share of all words.
-LEVEL_SHARES = {10: 0.34, 20: 0.2, 35: 0.17, 40: 0.02, 50: 0.04}
+LEVEL_SHARES = {10: 0.3, 20: 0.2, 35: 0.17, 40: 0.02, 50: 0.04}
 NAME_SHARES = {"dist.female.first": 0.08, "dist.male.first": 0.08, "dist.all.last": 0.07}
+LONE_LETTER_SHARE = 0.05
 SURNAMES = 15_000
 SOURCES = ["SCOWL 2020.12.07, by Kevin Atkinson", "US Census Bureau 1990 name files, from names 0.3.0"]
 
@@ -35,6 +36,7 @@ def word_shares(folder: Path) -> Counter[str]:
         scale = share / sum(weights.values())
         shares.update({word: weight * scale for word, weight in weights.items()})
 
+    add(dict.fromkeys(ALPHABET, 1), LONE_LETTER_SHARE)
     for level, share in LEVEL_SHARES.items():
         lists = [
             folder / f"usr/share/dict/scowl/{name}.{level}"

@@ -26,9 +26,10 @@ def _form(label: str, random: np.random.Generator) -> np.ndarray:
     if label not in "ghpq":  # Fluent signers face the listener, wrist cocked, even for C and O.
         pose[_WRIST, :3] = random.uniform(-15, 35), random.uniform(-8, 32), random.normal(0, 12)
     if label == "o":
-        towards([_INDEX, _MIDDLE, _RING, _LITTLE], (58, 42, 18), share)  # flat
+        flat = random.random() < 0.5  # or else tight
+        towards([_INDEX, _MIDDLE, _RING, _LITTLE], (58, 42, 18) if flat else (40, 88, 48), share)
         towards([_RING, _LITTLE], (75, 90, 45), random.choice([0, 0, random.uniform()]))  # two fingers
-        pose[_THUMB, _BENDS] += share * np.array([6, -14, -22])
+        pose[_THUMB, _BENDS] += share * np.array([6, -14, -22] if flat else [-8, 4, 10])
     elif label == "e":
         towards([_RING, _LITTLE], (70, 105, 50), random.choice([0, 0, share]))
     elif label == "k":
@@ -48,6 +49,9 @@ def _form(label: str, random: np.random.Generator) -> np.ndarray:
     elif label == "other":
         towards([_INDEX, _MIDDLE, _RING, _LITTLE], (40, 45, 20), share)
         pose[_WRIST, :3] = random.uniform(60, 260), random.uniform(-20, 50), random.uniform(70, 290)
+        if random.random() < 0.35:  # A fist under the chin, its back to the camera.
+            pose = POSES[random.choice(list("ase"))].copy()
+            pose[_WRIST, :3] = random.uniform(140, 200), random.uniform(-35, 10), random.uniform(-10, 40)
 
     neighbour = POSES[random.choice(list("abcdefiklmnorstuvwxy"))]
     pose[:_WRIST] += random.uniform(0, 0.12) * (neighbour[:_WRIST] - pose[:_WRIST])
@@ -73,7 +77,9 @@ def render_forms(folder: Path) -> None:
         for number, label in enumerate([*"abcdefghiklmnopqrstuvwxy134578", "other"]):
             place = folder / f"rendered{signer}" / label
             place.mkdir(parents=True, exist_ok=True)
-            for photo in range(PHOTOS_A_LABEL // 2 if label.isdigit() else PHOTOS_A_LABEL):
+            for photo in range(
+                PHOTOS_A_LABEL // 2 if label.isdigit() else PHOTOS_A_LABEL * (1 + (label in ("n", "o", "other")))
+            ):
                 if not (path := place / f"{photo}.png").exists():
                     random = np.random.default_rng([signer, number, photo])
                     cv2.imwrite(str(path), _photo(_form(label, random), random)[..., ::-1])

@@ -25,6 +25,11 @@ class Event:
 
 
 @dataclass(frozen=True)
+class Partial(Event):
+    confidence: float
+
+
+@dataclass(frozen=True)
 class Word(Event):
     """A finished word: of kind `word`, or `unsure` if it is too uncertain to say. It clears the last `partial`."""
 

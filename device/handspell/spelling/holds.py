@@ -1,6 +1,7 @@
 """Cuts the stream of frames into holds and strokes. It cuts too often: slots.py joins and drops the pieces."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from handspell.spelling.movement import AGAIN, HOLD, PHASES, WIPE, J, Z
 
 MIN_HOLD_CHANCE = 0.3
 MIN_AGAIN_CHANCE = 0.4
-MIN_STROKE_CHANCE = 0.45
+MIN_STROKE_CHANCE = 0.35
 SAME_SHAPE_OVERLAP = 0.6
+_INDEX_TIP = slice(3 + 3 * 8, 3 + 3 * 8 + 2)
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Moment:
     state: np.ndarray  # see movement.states_of
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Hold:
     kind: int  # HOLD, J, Z or WIPE
     start: float
@@ -30,25 +32,24 @@ class Hold:
     weight: float  # seconds, each counted by how sure its phase is
     evidence: np.ndarray  # weighted sum of the frames' log probabilities
     states: np.ndarray  # weighted sum of the frames' states
-    first_place: np.ndarray
-    last_place: np.ndarray
-    gap: np.ndarray = field(default_factory=lambda: np.zeros(len(PHASES)))  # seconds of each phase since the last hold
+    path: tuple[np.ndarray, ...]  # of the index fingertip, for a stroke
+    gap: np.ndarray  # seconds of each phase since the last hold
 
-    @property
+    @cached_property
     def shapes(self) -> np.ndarray:
         return log_softmax(self.evidence / self.weight)
 
-    @property
+    @cached_property
     def label(self) -> int:
         return int(self.evidence.argmax())
 
-    @property
+    @cached_property
     def state(self) -> np.ndarray:
         return self.states / self.weight
 
     def joined(self, later: "Hold") -> "Hold":
         sums = self.weight + later.weight, self.evidence + later.evidence, self.states + later.states
-        return Hold(self.kind, self.start, later.end, *sums, self.first_place, later.last_place, self.gap)
+        return Hold(self.kind, self.start, later.end, *sums, self.path + later.path, self.gap)
 
 
 def overlap(a: np.ndarray, b: np.ndarray) -> float:
@@ -57,9 +58,9 @@ def overlap(a: np.ndarray, b: np.ndarray) -> float:
 
 
 class Holds:
-    def __init__(self) -> None:
-        self.pieces: list[Hold] = []
-        self.open = False  # whether the last piece is still going on
+    def __init__(self, going_on: Hold | None = None) -> None:
+        self.pieces = [replace(going_on, gap=np.zeros(len(PHASES)))] if going_on else []
+        self.open = going_on is not None  # whether the last piece is still going on
         self.gap = np.zeros(len(PHASES))
 
     def add(self, moment: Moment) -> None:
@@ -69,17 +70,10 @@ class Holds:
             self.open = False
             return
         weight = float(moment.phases[kind]) * moment.seconds
-        start, place = moment.time - moment.seconds / 2, moment.state[:2]
+        start, state = moment.time, moment.state
+        path = () if kind == HOLD else (state[:2] + state[2] * state[_INDEX_TIP],)
         piece = Hold(
-            kind,
-            start,
-            start + moment.seconds,
-            weight,
-            moment.shapes * weight,
-            moment.state * weight,
-            place,
-            place,
-            self.gap,
+            kind, start, start + moment.seconds, weight, moment.shapes * weight, state * weight, path, self.gap
         )
         last = self.pieces[-1] if self.open else None
         if last and last.kind == kind and (kind != HOLD or overlap(last.shapes, moment.shapes) > SAME_SHAPE_OVERLAP):
@@ -91,6 +85,6 @@ class Holds:
 
 def _kind_of(phases: list[float]) -> int | None:
     stroke = max((J, Z, WIPE), key=phases.__getitem__)
-    if phases[stroke] > MIN_STROKE_CHANCE:
+    if phases[stroke] > max(MIN_STROKE_CHANCE, phases[HOLD], phases[AGAIN]):
         return stroke
     return HOLD if phases[HOLD] > MIN_HOLD_CHANCE and phases[AGAIN] < MIN_AGAIN_CHANCE else None

@@ -14,12 +14,13 @@ from handspell.spelling.classifier import NO_LETTER
 from handspell.spelling.features import lengths
 from handspell.spelling.holds import SAME_SHAPE_OVERLAP, Hold, overlap
 from handspell.spelling.movement import AGAIN, BETWEEN, HOLD, REST, WIPE, J, Z
+from handspell.spelling.strokes import MIN_WEIGHT_OF, is_stroke, sweeps
 
 MIN_WEIGHT = 0.035
 MIDDLE_SHARE = 0.22  # of this signer's usual hold, below which a hold is no letter
 EDGE_SHARE = 0.42  # the same for the first and last letter, which people hold longer
 STEEPNESS = 3.0
-MIN_STROKE_WEIGHT = {J: 0.14, Z: 0.22, WIPE: 0.1}
+STROKE_PAUSE = 0.6
 DOUBLE_SECONDS = 0.09
 STILL_SECONDS = 0.04
 STILL_POSE = 0.11
@@ -28,6 +29,7 @@ DOUBTFUL = 2.0  # log odds within which the language model may have a say on whe
 # The shapes in which a stroke starts and ends are part of it.
 _BEFORE_STROKE = {J: {"i", "y"}, Z: {"1", "d", "x", "g", "p", "q"}, WIPE: {"5", "4"}}
 _AFTER_STROKE = {J: {"g", "q", "p", NO_LETTER}, Z: _BEFORE_STROKE[Z], WIPE: _BEFORE_STROKE[WIPE]}
+_TURNED = {"g", "h", "p", "q"}
 _TWO_FINGERS = {"v", "u", "k", "r"}
 
 
@@ -37,10 +39,17 @@ class Slot:
     choices: dict[str, float]  # log probability of each text; "" if it may be no letter at all
     confidence: float
 
+    @property
+    def likely(self) -> bool:
+        return self.choices.get("", -math.inf) < max(self.choices.values())
 
-def slots_of(pieces: list[Hold], labels: list[str], forming: bool = False) -> list[Slot]:
-    """While `forming`, the last hold has had no time to prove itself, and is shown on trust."""
-    holds = _without_stroke_ends(_real_strokes(_joined(pieces)), labels)
+
+def slots_of(pieces: list[Hold], labels: list[str], deletes: list[float], forming: bool) -> list[Slot]:
+    """`deletes` are the times of requests to take a letter back.
+
+    While `forming`, the last hold has had no time to prove itself, and is shown on trust.
+    """
+    holds = _without_stroke_ends(_real_strokes(_joined(_whole_strokes(pieces, labels))), labels)
     holds = _dropped(holds, {index for index, hold in enumerate(holds) if _is_blank(hold, labels)})
     odds: list[float] = []
     while holds:
@@ -52,17 +61,18 @@ def slots_of(pieces: list[Hold], labels: list[str], forming: bool = False) -> li
 
     slots: list[Slot] = []
     for index, hold in enumerate(holds):
-        if hold.kind == WIPE:
-            while slots and slots.pop().choices.get("", -math.inf) > -math.log(2):
-                pass  # That one was never shown.
-        else:
-            slots += _slots_for(hold, odds[index], holds[index - 1] if index else None, labels)
+        before, after = holds[index - 1] if index else None, holds[index + 1] if index + 1 < len(holds) else None
+        slots += _slots_for(hold, odds[index], before, after, labels) if hold.kind != WIPE else []
+    for seconds in sorted([*deletes, *(hold.start for hold in holds if hold.kind == WIPE)]):
+        earlier = [index for index, slot in enumerate(slots) if slot.hold.start < seconds]
+        if earlier:
+            del slots[max((index for index in earlier if slots[index].likely), default=0) : earlier[-1] + 1]
     return slots
 
 
 def pace_of(slots: list[Slot]) -> float | None:
     """Seconds from one letter to the next."""
-    starts = [slot.hold.start for slot in slots if slot.choices.get("", -math.inf) < -math.log(2)]
+    starts = [slot.hold.start for slot in slots if slot.likely]
     return statistics.median(b - a for a, b in pairwise(starts)) if len(starts) > 1 else None
 
 
@@ -78,7 +88,7 @@ def _continues(first: Hold, second: Hold) -> bool:
     if first.kind != second.kind:
         return False
     if first.kind != HOLD:
-        return second.start - first.end < (0.12 if first.weight > 0.45 else 0.3)
+        return second.start - first.end < 0.12
     if first.label == second.label:
         return _again_seconds(second) < 0.6 * DOUBLE_SECONDS
     # The classifier changed its mind, but the hand did not move.
@@ -109,23 +119,30 @@ def _dropped(holds: list[Hold], indexes: set[int]) -> list[Hold]:
             kept[-1] = kept[-1].joined(hold)
         else:
             gap = hold.gap.copy()
-            gap[HOLD] += hold.weight
+            gap[AGAIN if hold.kind == Z else HOLD] += hold.weight  # A sliding L or D starts out like a Z.
     return _joined(kept) if indexes else holds
 
 
-def _real_strokes(holds: list[Hold]) -> list[Hold]:
-    def is_false(index: int, hold: Hold) -> bool:
-        if hold.kind == HOLD or hold.weight < MIN_STROKE_WEIGHT[hold.kind]:
-            return hold.kind != HOLD
-        if hold.kind != WIPE:
-            return False
-        across, down = np.abs(hold.last_place - hold.first_place) / hold.state[2]
-        # Back and forth without a pause is a wave.
-        near = [other for other in holds[max(index - 1, 0) : index + 2] if other.kind == WIPE and other is not hold]
-        waves = any(max(other.start - hold.end, hold.start - other.end) < 0.35 for other in near)
-        return bool(across < 0.9 or down > 0.5 * across or waves)
+def _whole_strokes(pieces: list[Hold], labels: list[str]) -> list[Hold]:
+    """A slow J or Z comes in parts, with pauses at its corners."""
+    holds: list[Hold] = []
+    stroke = None
+    for piece in pieces:
+        if stroke is not None and piece.kind == holds[stroke].kind and piece.start - holds[stroke].end < STROKE_PAUSE:
+            holds[stroke:] = [holds[stroke].joined(piece)]
+            continue
+        holds.append(piece)
+        if piece.kind in (J, Z):
+            stroke = len(holds) - 1
+        elif stroke is not None and piece.weight > 2 * MIN_WEIGHT:
+            own = _BEFORE_STROKE[holds[stroke].kind] | {NO_LETTER, labels[holds[stroke].label]}
+            stroke = stroke if labels[piece.label] in own else None
+    return holds
 
-    return _dropped(holds, {index for index, hold in enumerate(holds) if is_false(index, hold)})
+
+def _real_strokes(holds: list[Hold]) -> list[Hold]:
+    wipes = [hold for hold in holds if hold.kind == WIPE]
+    return _dropped(holds, {i for i, hold in enumerate(holds) if hold.kind != HOLD and not is_stroke(hold, wipes)})
 
 
 def _without_stroke_ends(holds: list[Hold], labels: list[str]) -> list[Hold]:
@@ -161,16 +178,21 @@ def _letter_odds(holds: list[Hold], forming: bool) -> list[float]:
     return odds
 
 
-def _slots_for(hold: Hold, odds: float, before: Hold | None, labels: list[str]) -> list[Slot]:
+def _slots_for(hold: Hold, odds: float, before: Hold | None, after: Hold | None, labels: list[str]) -> list[Slot]:
     if hold.kind != HOLD:
-        sureness = min(hold.weight / (hold.end - hold.start), 1.0)
-        twice = hold.kind == Z and labels[hold.label] in _TWO_FINGERS
-        return [Slot(hold, {"j" if hold.kind == J else "z": 0.0}, sureness)] * (1 + twice)
+        twice = hold.kind == Z and (sweeps(hold) >= 6 or labels[hold.label] in _TWO_FINGERS)
+        return [Slot(hold, {"j" if hold.kind == J else "z": 0.0}, min(0.6 + hold.weight, 0.95))] * (1 + twice)
     if before and before.kind == HOLD and before.label == hold.label:
         odds = min(odds, STEEPNESS * math.log(_again_seconds(hold) / DOUBLE_SECONDS + 1e-6))
+    little_finger = labels[hold.label] in _BEFORE_STROKE[J]
+    if little_finger and before and before.kind == J and not after:
+        odds = -DOUBTFUL  # The hand turns back after a J, the little finger still up.
     shapes = hold.shapes
-    is_letter = -math.log1p(math.exp(-odds))
-    choices = {labels[n]: shapes[n].item() + is_letter for n in np.argsort(-shapes)[:5] if labels[n] != NO_LETTER}
+    choices = {labels[n]: shapes[n].item() for n in np.argsort(-shapes)[:5] if labels[n] != NO_LETTER}
+    best = shapes.max().item()
+    if little_finger and after and after.kind == HOLD and labels[after.label] not in _TURNED:
+        # A quick J can be a blur, but it is far more movement than the way from I to an upright letter.
+        choices["j"] = best + STEEPNESS * math.log((after.gap[J] + 0.3 * after.gap[REST] + 1e-6) / MIN_WEIGHT_OF[J])
     if odds < DOUBTFUL:
-        choices[""] = is_letter - odds + shapes.max().item()
-    return [Slot(hold, choices, math.exp(shapes.max()))]
+        choices[""] = best - odds
+    return [Slot(hold, choices, math.exp(best))]

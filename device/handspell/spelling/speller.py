@@ -1,29 +1,28 @@
-"""Turns the signing hand, frame by frame, into events. Decides when a word is over."""
+"""Turns the signing hand, frame by frame, into events."""
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from handspell.events import Event, Letter, Word
-from handspell.spelling.classifier import NO_LETTER, Classifier
-from handspell.spelling.holds import Holds, Moment
+from handspell.events import Event, Letter, Partial, Word
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.holds import Moment
 from handspell.spelling.language import Language
-from handspell.spelling.movement import HOLD, LOOKAHEAD, REST, Movement, states_of
-from handspell.spelling.slots import Slot, pace_of, slots_of
-from handspell.spelling.verdict import Verdict, judge
-from handspell.spelling.wording import readings
+from handspell.spelling.movement import LOOKAHEAD, Movement, states_of
+from handspell.spelling.slots import Slot, pace_of
+from handspell.spelling.verdict import Verdict, confidence_of, judge
+from handspell.spelling.word import LOWERED_PALMS, WordInProgress
+from handspell.spelling.wording import announces_number, readings
 from handspell.vision.hand import Hand
 
 GONE_SECONDS = 0.45  # longer than a dropout
-LOWERED_SECONDS = 0.15
-LOWERED_PALMS = 1.4
-RELAXED_SECONDS = 0.45
-MAX_PIECES = 120
-_LONGEST_FRAME = 0.15
-_REDECODE_SECONDS = 0.2
+_LEFT_BELOW_SECONDS = 0.2
+_STALLED_SECONDS = 1.5  # with no frame at all
+_FRAME_SECONDS = (1 / 30, 0.2)  # that a frame stands for: the first, and any at most
 _CONTEXT_SECONDS = 10.0
+_ALTERNATIVES = 4
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,6 @@ class Speller:
         self.classifier = classifier
         self.language = language
         self._movement = Movement()
-        self._no_letter = classifier.labels.index(NO_LETTER)
         self._words = 0
         self._shown = ""
         self._reset()
@@ -52,18 +50,18 @@ class Speller:
             raise ValueError(f"time went back from {self._now} to {seconds}; call finish() between clips")
         self._now = seconds
         events: list[Event] = []
-        if self._last and self._has_left(hand):
+        if self._last and self._has_left(self._last, hand):
             events += self._catch_up(math.inf) + self._end_word()
             self._forget_hand()
         if hand is not None and not (self._last and self._last.time == seconds):
             if hand is self._hand and self._last:
-                self._last = _Frame(seconds, self._last.shapes, self._last.state)
+                self._last = replace(self._last, time=seconds)
             else:
                 self._last = _Frame(seconds, self.classifier.log_probabilities(hand), states_of(hand.points))
             self._hand = hand
             self._waiting.append(self._last)
             self._movement.add(seconds, self._last.state)
-        return events + self._catch_up(seconds - LOOKAHEAD + 0.005)
+        return events + self._catch_up(seconds - 0.95 * LOOKAHEAD)
 
     def finish(self) -> list[Event]:
         events = self._catch_up(math.inf) + self._end_word()
@@ -76,21 +74,16 @@ class Speller:
         return events
 
     def delete_letter(self) -> list[Event]:
-        slots = self._slots(forming=self._holds.open)
-        letters = readings(slots, self.language, self._context, whole=False)[0].letters
-        if shown := [slot for slot, letter in zip(slots, letters, strict=True) if letter]:
-            earlier = [slot.hold.end for slot in shown if slot.hold is not shown[-1].hold]
-            self._spent = self._holds.pieces[-1].label if self._holds.open else None
-            self._holds.pieces = [piece for piece in self._holds.pieces if piece.end <= max(earlier, default=-math.inf)]
-            self._holds.open = False
-        return self._decode()
+        if not self._shown:
+            return []
+        self._word.delete_letter(self._judged)
+        return self._show_progress()
 
     def _reset(self) -> None:
-        self._now = self._word_ended = -math.inf
-        self._previous_word = ""
-        self._earlier_pace: float | None = None
+        self._now = -math.inf
+        self._previous: Word | None = None
+        self._pace: float | None = None
         self._forget_hand()
-        self._start_word()
 
     def _forget_hand(self) -> None:
         self._movement.reset()
@@ -98,117 +91,67 @@ class Speller:
         self._hand: Hand | None = None
         self._last: _Frame | None = None
         self._judged = -math.inf
-        self._spent: int | None = None  # the shape, still held, that ended the last word
+        self._word = WordInProgress(self.classifier.labels, self._pace)
+        self._word_said: WordInProgress | None = None  # by this hand, since it came into view
 
-    def _start_word(self) -> None:
-        self._holds = Holds()
-        self._current: list[Slot] = []
-        self._decoded = -math.inf
-        self._idle = self._low = 0.0
-
-    @property
-    def _context(self) -> str:
-        began = self._holds.pieces[0].start if self._holds.pieces else self._now
-        return self._previous_word if began - self._word_ended < _CONTEXT_SECONDS else ""
-
-    def _drop(self, state: np.ndarray) -> float:
-        """How many palms the hand is below where this word was spelled."""
-        places = [slot.hold.state for slot in self._current]
-        return float(min((state[1] - place[1]) / place[2] for place in places[-3:])) if places else 0.0
-
-    def _has_left(self, hand: Hand | None) -> bool:
-        assert self._last is not None
-        away = self._now - self._last.time
-        if hand is None and away > LOWERED_SECONDS and self._drop(self._last.state) > 0.7 * LOWERED_PALMS:
-            return True
-        return away > (GONE_SECONDS if hand is None else 2 * GONE_SECONDS)
+    def _has_left(self, last: _Frame, hand: Hand | None) -> bool:
+        if hand is not None:
+            return self._now - last.time > _STALLED_SECONDS
+        sank = self._word.drop(last.state) > 0.7 * LOWERED_PALMS
+        return self._now - last.time > (_LEFT_BELOW_SECONDS if sank else GONE_SECONDS)
 
     def _catch_up(self, until: float) -> list[Event]:
         events = []
         while self._waiting and self._waiting[0].time <= until:
             frame = self._waiting.popleft()
-            seconds = min(frame.time - self._judged, _LONGEST_FRAME) if self._judged > -math.inf else 1 / 30
+            first, longest = _FRAME_SECONDS
+            seconds = min(frame.time - self._judged, longest) if self._judged > -math.inf else first
             self._judged = frame.time
-            events += self._step(
+            if self._word.add(
                 Moment(frame.time, seconds, frame.shapes, self._movement.phases(frame.time), frame.state)
-            )
+            ):
+                events += self._show_progress()
+            if self._word.is_over(frame.time):
+                events += self._end_word()
         return events
 
-    def _step(self, moment: Moment) -> list[Event]:
-        if self._spent is not None:
-            moved = moment.phases[HOLD] < 0.3 or moment.shapes[self._spent] < moment.shapes.max() - 3
-            if not moved:
-                return []
-            self._spent = None
-        count = len(self._holds.pieces)
-        self._holds.add(moment)
-        events = []
-        if self._holds.pieces:
-            young = self._holds.open and moment.time - self._holds.pieces[-1].start < 0.15
-            if young or count != len(self._holds.pieces) or moment.time - self._decoded > _REDECODE_SECONDS:
-                self._decoded = moment.time
-                events = self._decode()
-        if self._is_over(moment):
-            self._spent = (
-                self._holds.pieces[-1].label if self._holds.open and self._holds.pieces[-1].kind == HOLD else None
-            )
-            events += self._end_word()
-        return events
+    def _expects_number(self, slots: list[Slot]) -> bool:
+        previous = self._previous
+        recent = previous and slots and slots[0].hold.start - previous.time < _CONTEXT_SECONDS
+        return bool(recent and previous and announces_number(previous.text))
 
-    def _is_over(self, moment: Moment) -> bool:
-        holding = self._holds.open and self._holds.pieces[-1].kind == HOLD
-        tracing = self._holds.open and not holding
-        shape = self.classifier.labels[int(moment.shapes.argmax())]
-        slack = shape == NO_LETTER or (shape == "5" and not self._shown.isdigit())
-        if tracing or (holding and not slack):
-            self._idle = max(self._idle - 2 * moment.seconds, 0.0)
-        else:
-            self._idle += moment.seconds * (1.0 if holding else 0.3 + 0.7 * float(moment.phases[REST]))
-        low = self._drop(moment.state) > LOWERED_PALMS + (shape in "pq") and not tracing
-        self._low = self._low + moment.seconds if low else 0.0
-
-        pace = pace_of(self._current)
-        patience = RELAXED_SECONDS + 0.3 * min(pace or (self._current[0].hold.weight if self._current else 0), 3)
-        if (
-            self._idle > patience
-            or self._low > LOWERED_SECONDS + 0.1 * (pace or 0)
-            or len(self._holds.pieces) > MAX_PIECES
-        ):
-            return True
-        return holding and bool(self._current) and moment.time - self._current[-1].hold.start > self._long_hold(pace)
-
-    def _long_hold(self, pace: float | None) -> float:
-        """A hold beyond this ends the word. A first letter is often held while the signer thinks."""
-        if pace is None:
-            return max(2.0, 3.5 * self._earlier_pace) if self._earlier_pace else 5.0
-        return max(1.0, 2.6 * pace) if len(self._current) > 2 else max(1.3, 3 * pace)
-
-    def _slots(self, forming: bool) -> list[Slot]:
-        return slots_of(self._holds.pieces, self.classifier.labels, forming)
-
-    def _decode(self) -> list[Event]:
-        self._current = self._slots(forming=self._holds.open)
-        return self._show(readings(self._current, self.language, self._context, whole=False)[0].text)
+    def _show_progress(self) -> list[Event]:
+        slots = self._word.slots
+        return self._show(readings(slots, self.language, self._expects_number(slots), whole=False)[0].text)
 
     def _show(self, text: str) -> list[Event]:
         changed, self._shown = text != self._shown, text
-        return [Event("partial", text, self._now)] if changed else []
+        return [Partial("partial", text, self._now, confidence_of(self._word.slots))] if changed else []
 
     def _end_word(self) -> list[Event]:
-        slots = self._slots(forming=False)
-        best, *others = readings(slots, self.language, self._context, whole=True)
-        spelled = [(text, slot) for text, slot in zip(best.letters, slots, strict=True) if text]
-        verdict = judge(spelled, self._holds, self._context)
-        self._start_word()
+        word = self._word
+        word.close()
+        expects_number = self._expects_number(word.slots)
+        best, *others = readings(word.slots, self.language, expects_number, whole=True)
+        texts = [text for text in best.letters if text]
+        slots = [slot for text, slot in zip(best.letters, word.slots, strict=True) if text]
+        verdict = judge(texts, slots, word.movement, expects_number)
+        if len(slots) == 1 and self._word_said and self._word_said.drop(slots[0].hold.state) > LOWERED_PALMS:
+            verdict = Verdict.NOT_SPELLING  # The hand came to rest in view.
+        if verdict is Verdict.WORD:
+            self._pace, self._word_said = pace_of(slots) or self._pace, word
+        self._word = WordInProgress(self.classifier.labels, self._pace, word.held)
         if verdict is Verdict.NOT_SPELLING:
             return self._show("")
-        letters = tuple(Letter(text, slot.hold.start, slot.hold.end, slot.confidence) for text, slot in spelled)
-        confidence = float(np.mean([letter.confidence for letter in letters]))
-        alternatives = tuple(other.text for other in others[:4] if other.text)
+
         self._words += 1
-        self._shown, self._word_ended = "", self._now
-        if verdict is Verdict.WORD:
-            self._previous_word, self._earlier_pace = best.text, pace_of(slots) or self._earlier_pace
-        return [
-            Word(verdict.value, best.text, self._now, self._words, letters[0].start, confidence, alternatives, letters)
-        ]
+        self._shown = ""
+        letters = tuple(
+            Letter(text, slot.hold.start, slot.hold.end, slot.confidence)
+            for text, slot in zip(texts, slots, strict=True)
+        )
+        alternatives = tuple(other.text for other in others[:_ALTERNATIVES] if other.text)
+        start, confidence = letters[0].start, confidence_of(slots)
+        event = Word(verdict.value, best.text, self._now, self._words, start, confidence, alternatives, letters)
+        self._previous = event if verdict is Verdict.WORD else self._previous
+        return [event]

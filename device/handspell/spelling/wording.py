@@ -67,9 +67,12 @@ class Reading:
         return "".join(self.letters)
 
 
-def readings(slots: list[Slot], language: Language | None, previous_word: str, whole: bool) -> list[Reading]:
+def announces_number(word: str) -> bool:
+    return word in _BEFORE_NUMBERS or word.isdigit()
+
+
+def readings(slots: list[Slot], language: Language | None, expects_number: bool, whole: bool) -> list[Reading]:
     """The best first, each with a different text."""
-    expects_number = previous_word in _BEFORE_NUMBERS or previous_word.isdigit()
 
     def rank(reading: Reading, ended: bool) -> float:
         text = reading.text

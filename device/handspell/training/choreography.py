@@ -29,10 +29,7 @@ class Key:
 
 
 def key_of(pose: np.ndarray) -> Key:
-    up = pose[[5, 9, 13, 17]].mean(0) - pose[0]
-    normal = np.cross(pose[5] - pose[17], -up)
-    axes = np.array([np.cross(-up, normal), -up, normal])
-    axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+    axes = poses.palm_axes(pose[None].astype(float))[0]
     return Key(pose @ axes.T, Rotation.from_matrix(axes.T), np.zeros(3))
 
 
@@ -40,7 +37,7 @@ class Handshapes:
     """Everyone's shapes, as right hands."""
 
     def __init__(self, examples: Examples) -> None:
-        right = poses.mirrored(examples.poses, poses.handedness(examples.poses) < 0)
+        right = poses.as_right_hands(examples.poses)
         self._anyone = {str(label): right[examples.labels == label] for label in np.unique(examples.labels)}
         self._own: dict[tuple[str, str], list[np.ndarray]] = {}
         for pose, signer, label in zip(right, examples.signers.tolist(), examples.labels.tolist(), strict=True):
@@ -66,8 +63,9 @@ class Choreography:
         self._signer = str(random.choice(shapes.signers))
         self._change = min(self.period * random.uniform(0.5, 0.95), random.uniform(0.14, 0.3) + 0.1 * self.period)
         self._steadiness = random.uniform(0.3, 1)
-        self._bounce = random.choice([0, 0, random.uniform(0, 0.25)])
-        self._drift = np.array([random.normal(0, 0.09), random.normal(0, 0.03), 0])
+        self._liveliness = min(random.lognormal(-2.2, 0.8), 0.45)  # how far the hand strays for each letter, in palms
+        self._bounce = random.choice([0, 1, 1.5]) * self._liveliness
+        self._drift = np.array([random.normal(0, 0.12), random.normal(0, 0.04), 0])
         self._place = np.zeros(3)
         self._home = key_of(shapes.pick(self._signer, random.choice(list("abesu")), random)).turn
 
@@ -90,9 +88,10 @@ class Choreography:
             if stroke := {"j": self._trace_j, "z": self._trace_z, WIPE_SIGN: self._wipe}.get(sign):
                 self.go(self.keys[-1], hold * random.uniform(0, 0.7), HOLD)
                 stroke(np.clip(self.period, 0.3, 1.0) ** 0.6 * random.uniform(0.6, 1.5))
-                hold *= random.uniform(0, 0.8)
+                hold = min(hold, 0.6) * random.uniform(0, 0.8)
             self.formed.append(self.times[-1])
-            self.go(self.keys[-1], hold, BETWEEN if stroke else HOLD)
+            settling = random.normal(0, self._liveliness * np.array([0.5, 0.5, 0.1, 25, 25, 15])) * min(4 * hold, 1)
+            self.go(self.keys[-1].moved(*settling), hold, BETWEEN if stroke else HOLD)
 
     def rise(self) -> None:
         self.go(self._lowered(self._key(NO_LETTER)), 0, REST)
@@ -105,7 +104,7 @@ class Choreography:
     def gesture(self) -> None:
         """Any shape, wagging, nodding, circling or wandering, as in talk and in most signs."""
         random = self._random
-        labels = [*"abcdefgiklorsuvwxy1", *"5b1" * 3, *[NO_LETTER] * 8]
+        labels = [*"abcdefgklorsuvwxy1", *"5b1" * 3, *[NO_LETTER] * 8]
         key = self._key(random.choice(labels)).moved(*random.normal(0, (0.8, 0.8, 0.1, 45, 25, 35)))
         self.go(key, random.uniform(0.25, 0.6), REST)
         if random.random() < 0.5:
@@ -116,9 +115,9 @@ class Choreography:
                 self.go(key.moved(*swing * (-1) ** turn), beat * random.uniform(0.85, 1.15), REST)
         else:
             for _ in range(random.integers(2, 6)):
-                if random.random() < 0.4:
+                if random.random() < 0.2:
                     key = replace(key, shape=self._key(random.choice(labels)).shape)
-                self.go(key.moved(*random.normal(0, (1, 0.9, 0.12, 30, 25, 25))), random.uniform(0.18, 0.55), REST)
+                self.go(key.moved(*random.normal(0, (1.3, 1.1, 0.12, 30, 25, 25))), random.uniform(0.18, 0.55), REST)
 
     def _key(self, sign: str) -> Key:
         label, random = DIGIT_SHAPES.get(sign, sign), self._random
@@ -126,14 +125,16 @@ class Choreography:
         if self.period < 0.6 and random.random() < 0.4:
             pose = normalised(poses.fluent(pose[None], label, random))[0]
         key = key_of(pose)
-        self._place = self._place + self._drift + random.normal(0, (0.05, 0.05, 0.015))
-        if label in _TURNED_LETTERS:  # The wrist stays, so the palm swings.
-            return Key(
-                key.shape, key.turn, self._place + np.append(-pose[0, :2] + (0, 0.7), 0) * random.uniform(0, 1.3)
-            )
+        self._place = self._place + self._drift + random.normal(0, (0.04, 0.04, 0.015))
+        place = self._place + random.normal(0, self._liveliness * np.array([1, 1, 0.2]))
+        if label in _TURNED_LETTERS:  # The wrist stays, so the palm swings; and some drop the arm too.
+            swing = ((0, 0.7) - pose[0, :2]) * random.uniform(0, 1.3)
+            dip = random.choice([0, random.uniform(0, 1.3 if label in "pq" else 0.6)])
+            return Key(key.shape, key.turn, place + np.array([swing[0], swing[1] + dip, 0]))
         steadiness = 0 if label == NO_LETTER else self._steadiness
         towards_home = Rotation.from_rotvec(steadiness * (self._home * key.turn.inv()).as_rotvec())
-        return Key(key.shape, towards_home * key.turn, self._place)
+        turn = Rotation.from_rotvec(random.normal(0, 0.6 * self._liveliness, 3)) * towards_home * key.turn
+        return Key(key.shape, turn, place)
 
     def _lowered(self, key: Key) -> Key:
         random = self._random
@@ -161,10 +162,10 @@ class Choreography:
 
     def _repeat(self) -> None:
         random, key = self._random, self.keys[-1]
-        seconds = min(max(self._change, 0.17), 0.4) * random.uniform(0.9, 1.5)
+        seconds = min(max(self._change, 0.17), 0.4) * random.uniform(0.9, 1.9)
         way = random.choice(["slide", "bounce", "reform"])
         if way == "slide":
-            x = random.choice([-1, -1, 1]) * random.uniform(0.35, 1.2)
+            x = random.choice([-1, -1, 1]) * random.uniform(0.35, 1.5)
             self._place = self._place + np.array([x, 0, 0])
             self.go(
                 key.moved(x, random.normal(0, 0.1), yaw=random.normal(0, 8), roll=x * random.uniform(0, 18)),
@@ -185,11 +186,20 @@ class Choreography:
 
     def _trace_j(self, seconds: float) -> None:
         random, key = self._random, self.keys[-1]
-        reach, dip, twist = random.uniform(0, 1.2), random.uniform(25, 110), random.uniform(90, 175)
+        reach, dip, twist = random.uniform(0, 2), random.uniform(20, 140), random.uniform(80, 175)
         lean = random.uniform(0, 85)
-        low = key.moved(-0.2 * reach, 0.2 + reach, yaw=-0.4 * twist, pitch=dip, roll=0.4 * lean)
+        if random.random() < 0.15:  # drawn with the arm
+            reach, dip, twist, lean = random.uniform(1, 2.2), 0.4 * dip, 0.3 * twist, 0.3 * lean
+        if random.random() < 0.4:
+            key = key.moved(0, -random.uniform(0.1, 0.6), pitch=-10)
+            self.go(key, 0.25 * seconds, BETWEEN)
+        low = key.moved(random.normal(0, 0.25) * reach, 0.2 + reach, yaw=-0.4 * twist, pitch=dip, roll=0.4 * lean)
+        if random.random() < 0.4:  # Blurred and end-on, the little finger is often lost.
+            key = replace(key, shape=self._key(random.choice(list("iysaq"))).shape)
+            low = replace(low, shape=self._key(random.choice(list("samqo"))).shape)
         self.go(low, 0.5 * seconds, J)
-        self.go(key.moved(0.7 * reach, 0.1 + 0.6 * reach, yaw=-twist, pitch=0.3 * dip, roll=lean), 0.5 * seconds, J)
+        across, height = random.uniform(0.2, 0.9) * reach, random.uniform(0, 0.7) * reach
+        self.go(key.moved(across, height, yaw=-twist, pitch=random.uniform(0, 0.7) * dip, roll=lean), 0.5 * seconds, J)
 
     def _trace_z(self, seconds: float) -> None:
         random, key = self._random, self.keys[-1]

@@ -32,6 +32,15 @@ class Examples:
     def only(self, keep: np.ndarray) -> "Examples":
         return Examples(self.poses[keep], self.appearance[keep], self.labels[keep], self.signers[keep], self.left_out)
 
+    def __add__(self, other: "Examples") -> "Examples":
+        return Examples(
+            np.concatenate([self.poses, other.poses]),
+            np.concatenate([self.appearance, other.appearance]),
+            np.concatenate([self.labels, other.labels]),
+            np.concatenate([self.signers, other.signers]),
+            self.left_out,
+        )
+
     def of_signers(self, keep: Callable[[str], bool]) -> "Examples":
         return self.only(np.isin(self.signers, [signer for signer in np.unique(self.signers) if keep(str(signer))]))
 

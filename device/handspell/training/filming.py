@@ -11,6 +11,7 @@ from handspell.spelling.movement import AGAIN, BETWEEN, HOLD, REST, J
 from handspell.training.choreography import Choreography
 from handspell.vision.hand import FINGERS
 
+UNKNOWN = -1
 _RATE = 60
 _PALM_PIXELS = 60
 _SMOOTH = (BETWEEN, AGAIN, J)  # The hand does not stop at the keys within these.
@@ -23,7 +24,7 @@ _LOOSENESS = np.array([1, *[0.7, 0.8, 1.2, 1.7] * 5])[:, None] * (1, 1, 1.8)
 class Film:
     times: np.ndarray
     points: np.ndarray  # (T, 21, 3), as the tracker gives them
-    phases: np.ndarray  # negative where unknown
+    phases: np.ndarray  # or UNKNOWN
 
 
 def film(moves: Choreography, fps: float, random: np.random.Generator) -> Film:
@@ -42,6 +43,9 @@ def film(moves: Choreography, fps: float, random: np.random.Generator) -> Film:
     shapes = np.concatenate([np.zeros((len(clock), 1, 3)), mixed.cumsum(2).reshape(-1, 20, 3)], 1)
     shapes += between_keys(np.array([key.shape[0] for key in moves.keys]))[:, None]
     places = between_keys(np.array([key.place for key in moves.keys]))
+    # A resting hand that is still is no different from a letter: that is for the classifier to tell.
+    travel = lengths(np.gradient(gaussian_filter1d(places, 0.08 * _RATE, 0), axis=0)) * _RATE
+    phases[(phases == REST) & (travel < 0.25)] = UNKNOWN
     places += _wander(len(clock), 3, 0.6 * _RATE, random) * random.uniform(0.02, 0.3) * (1, 1, 0.15)
     places += _wander(len(clock), 3, 0.1 * _RATE, random) * random.uniform(0.003, 0.03) * (1, 1, 0.5)
 
@@ -71,8 +75,7 @@ def _progress(moves: Choreography, clock: np.ndarray) -> tuple[np.ndarray, np.nd
     # A letter counts from when the hand has nearly arrived until it has plainly left.
     held = phases[stops][1:] == HOLD
     arriving, leaving = np.append(held[1:], False)[number], np.append(False, held[:-1])[number]
-    margin = np.where(labels == REST, 0.1, 0.2)
-    near = (arriving & (share > 1 - margin)) | (leaving & (share < margin))
+    near = (arriving & (share > 0.8)) | (leaving & (share < 0.2))
     labels[near & np.isin(labels, (BETWEEN, AGAIN, REST))] = HOLD
     return np.interp(eased, times, range(len(times))), labels
 

@@ -14,7 +14,9 @@ from handspell.training.quantise import quantise, save_model
 
 _ROUND = 20_480
 _FLUENT_SHARE = 0.25
+_FACING_SHARE = 0.35
 _RESTING_SHARE = 0.06
+_SHOWN_SIDEWAYS = list("cdfox")
 _UPRIGHT_LETTERS = list("abdefiklrstuvwy")
 _RELAXED_FROM = ["5", "b", "c", "s", "a", "e", "4"]
 
@@ -41,6 +43,8 @@ class _Sampler:
         for name in np.unique(names):
             some = chosen & (names == name)
             shapes[some] = poses.fluent(shapes[some], name, self.random)
+        facing = (self.random.random(_ROUND) < _FACING_SHARE) & np.isin(names, _SHOWN_SIDEWAYS)
+        shapes[facing] = poses.facing_the_camera(shapes[facing], self.random)
         resting = np.flatnonzero((self.random.random(_ROUND) < 2 * _RESTING_SHARE) & np.isin(names, _UPRIGHT_LETTERS))
         shapes[resting], classes[resting] = self._resting(shapes[resting]), self.no_letter
         shapes = poses.varied(shapes, self.random, self.random.uniform(0.2, 1.2))
@@ -52,7 +56,7 @@ class _Sampler:
         pool = self.examples.poses[np.isin(self.examples.labels, _RELAXED_FROM)]
         if len(pool):
             slack = pool[self.random.integers(len(pool), size=(2, count // 2))]
-            slack = np.array([poses.mirrored(some, poses.handedness(some) < 0) for some in slack])
+            slack = np.array([poses.as_right_hands(some) for some in slack])
             letters[: count // 2] = slack.mean(0)
         yaw = self.random.uniform(-np.pi, np.pi, count)
         return poses.viewed(letters, yaw, self.random.normal(0, 0.4, count), self.random.normal(np.pi, 0.55, count))

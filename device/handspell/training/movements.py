@@ -14,15 +14,14 @@ from handspell.spelling.features import FEATURE_VERSION, lengths
 from handspell.spelling.movement import HOLD, OUTPUTS, PHASES, REST, J, Z, states_of, windows
 from handspell.training.choreography import WIPE_SIGN, Choreography, Handshapes
 from handspell.training.dense import Batch, as_tflite, fit
-from handspell.training.filming import Film, film
+from handspell.training.filming import UNKNOWN, Film, film
 from handspell.training.poses import viewed
 from handspell.training.quantise import quantise, save_model
 from handspell.vision.tracker import Tracker
 
-_SIGNS = [*"abcdefghijklmnopqrstuvwxyz", *"aeinorstaeinosmghpijz", *"134578", WIPE_SIGN]
+_SIGNS = [*"abcdefghijklmnopqrstuvwxyz", *"aeinorstaeinosmghpijjz", *"134578", WIPE_SIGN]
 _ROUND = 40_960
 _FRAMES_A_FILM = 48
-_UNKNOWN = -1
 
 
 def real_takes(folder: Path, may_train_on: Callable[[str], bool]) -> list[Take]:
@@ -45,14 +44,14 @@ def _real_film(take: Take, random: np.random.Generator) -> Film:
     points = take.points[frames]
     states = states_of(points)
     pose = states[:, 3:].reshape(-1, 21, 3)
-    phases = np.full(len(frames), _UNKNOWN)
+    phases = np.full(len(frames), UNKNOWN)
 
     def speed(path: np.ndarray) -> np.ndarray:
         return lengths(np.gradient(gaussian_filter1d(path, fps / 15, 0), frames / fps, axis=0))
 
     travel = speed(states[:, :2] / np.median(states[:, 2]))
     if take.kind != "letter":
-        phases[travel > 0.7] = REST  # A still part of a sign is no different from a letter.
+        phases[travel > 1.3] = REST  # A still part of a sign is no different from a letter.
     elif take.text in ("j", "z"):
         tip, others = (20, [8, 12, 16]) if take.text == "j" else (8, [12, 16, 20])
         reach = lengths(pose - pose[:, :1])
@@ -72,12 +71,12 @@ def _generated_film(shapes: Handshapes, random: np.random.Generator) -> Film:
     moves = Choreography(shapes, np.exp(random.uniform(np.log(0.5), np.log(6.5))), random)
     if random.random() < 0.6:
         moves.rise()
-    if random.random() < 0.22:
+    if random.random() < 0.15:
         moves.gesture()
         moves.gesture()
     else:
         signs = random.choice(_SIGNS, random.integers(3, 5 + round(1.5 / moves.period)))
-        moves.spell("".join(sign * (1 + (random.random() < 0.09)) for sign in signs))
+        moves.spell("".join(sign * (1 + (random.random() < 0.11)) for sign in signs))
     if random.random() < 0.6:
         moves.fall()
     return film(moves, random.choice([8, 10, 12, 15, 20, 25, 30, 30, 30]), random)
@@ -95,7 +94,7 @@ def train(shapes: Handshapes, real: list[Take], path: Path, films: int = 16_000)
     random = np.random.default_rng(0)
     inputs, phases = [], []
     for one in _films(shapes, real, films, random):
-        frames = random.permutation(np.flatnonzero(one.phases >= 0))[:_FRAMES_A_FILM]
+        frames = random.permutation(np.flatnonzero(one.phases != UNKNOWN))[:_FRAMES_A_FILM]
         if len(frames) and len(one.times) > 1:
             points = one.points * np.float32([random.choice([-1, 1]), 1, 1])
             inputs.append(windows(one.times, states_of(points), one.times[frames]).astype(np.float16))

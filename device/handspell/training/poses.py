@@ -35,6 +35,27 @@ def handedness(poses: np.ndarray) -> np.ndarray:
     return side
 
 
+def palm_axes(poses: np.ndarray) -> np.ndarray:
+    """Rows: across a right palm towards the thumb, down it, and through it. The identity if it faces the camera."""
+    down = _unit(poses[:, 0] - poses[:, [5, 9, 13, 17]].mean(1))
+    through = _unit(np.cross(poses[:, 5] - poses[:, 17], down))
+    return np.stack([np.cross(down, through), down, through], 1)
+
+
+def as_right_hands(poses: np.ndarray) -> np.ndarray:
+    return mirrored(poses, handedness(poses) < 0)
+
+
+def facing_the_camera(poses: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Learners show C and O from the side, as charts do. Fluent signers don't turn the hand."""
+    poses = as_right_hands(poses)
+    yaw, pitch, roll = random.normal((-0.15, 0.25, 0), 0.15, (len(poses), 3)).T
+    poses = poses @ palm_axes(poses).swapaxes(1, 2)
+    # The landmark network shortens fingers that point at the camera.
+    poses[..., 2] *= random.uniform(0.5, 1, (len(poses), 1)).astype(np.float32)
+    return viewed(poses, yaw, pitch, roll)
+
+
 def mirrored(poses: np.ndarray, which: np.ndarray) -> np.ndarray:
     result = poses.copy()
     result[which, :, 0] *= -1
@@ -56,11 +77,12 @@ def fluent(poses: np.ndarray, label: str, random: np.random.Generator) -> np.nda
     """The forms of fluent signers, which the learners in the training data rarely make."""
     poses = poses.copy()
     amount = random.uniform(0.3, 1, len(poses))
-    if label == "o":  # flat
+    if label == "o":  # flat, or tight
+        flat = random.choice([-0.8, 1], len(poses)) * amount
         for finger in (INDEX, MIDDLE, RING, LITTLE):
-            bend(poses, finger, 1, 0.5 * amount)
-            bend(poses, finger, 2, -0.5 * amount)
-            bend(poses, finger, 3, -0.3 * amount)
+            bend(poses, finger, 1, 0.5 * flat.clip(0))
+            bend(poses, finger, 2, -0.5 * flat)
+            bend(poses, finger, 3, -0.3 * flat)
         _touch_with_thumb(poses, poses[:, [8, 12]].mean(1) + np.float32([0, 0.08, 0]))
     elif label == "k":  # the middle finger points forward
         upright = np.einsum("ni,ni->n", _unit(poses[:, 12] - poses[:, 9]), _unit(poses[:, 8] - poses[:, 5]))

@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,12 +67,26 @@ def check_models() -> None:
         read_model(MODELS / name)
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """LiteRT announces its delegate on stderr, from C++, and has no switch for it."""
+    with Path(os.devnull).open("wb") as nowhere:
+        stderr = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+
+
 class Network:
     """One input in, float outputs out, whether the model is int8 or the float original."""
 
     def __init__(self, content: bytes, outputs: tuple[str, ...]) -> None:
-        self._interpreter = Interpreter(model_content=content, num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _quietly():
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter.allocate_tensors()
         source = self._interpreter.get_input_details()[0]
         self.input_shape: tuple[int, ...] = tuple(int(n) for n in source["shape"][1:])
         self._input = self._interpreter.tensor(source["index"])

@@ -67,7 +67,7 @@ class Tracker:
         self._take(rgb, seconds, found)
 
     def _take(self, rgb: np.ndarray, seconds: float, hand: Hand | None) -> None:
-        self.hand = hand if hand is not None and hand.presence > MIN_PRESENCE else None
+        self.hand = hand if hand is not None and hand.presence > MIN_PRESENCE and _in_view(hand, rgb) else None
         if self.hand is not None:
             self._hand_motion = HandMotion(rgb, self.hand.region)
             self._last_region, self._placed_at = self.hand.region, seconds
@@ -126,6 +126,12 @@ class Tracker:
         if rival := self._finder.confirm(rgb, [palm for palm in palms if outranks(palm.region)]):
             self._take(rgb, seconds, rival)
             self._hand_moved_at = seconds
+
+
+def _in_view(hand: Hand, rgb: np.ndarray) -> bool:
+    """The landmark network will go on finding a whole hand in a sliver at the picture's edge."""
+    x, y, size = hand.region.x, hand.region.y, hand.region.size
+    return bool(min(x, y, rgb.shape[1] - x, rgb.shape[0] - y) > 0.04 * size)
 
 
 def _jumped(before: Region, after: Region) -> bool:
