@@ -13,7 +13,7 @@ BOOT_CONFIG=/boot/firmware/config.txt
 BLOCK_START='# BEGIN Handspell: install.sh replaces this block'
 BLOCK_END='# END Handspell'
 PACKAGE_FILES=(pyproject.toml README.md LICENSE NOTICE device)
-NEEDED_MB=1200
+NEEDED_MB=800
 
 dry_run=false
 uninstalling=false
@@ -168,14 +168,16 @@ fingerprint() {
 
 # Runs the demo as the service's user, away from its state.
 try_release() {
-    local modules='ai_edge_litert.interpreter, cv2, gpiozero, luma.oled.device'
+    local output modules='ai_edge_litert.interpreter, cv2, gpiozero, luma.oled.device'
     if is_pi; then modules+=', lgpio, picamera2'; fi
     # shellcheck disable=SC2016  # The inner shell expands these.
-    runuser -u handspell -- env -i PATH=/usr/bin:/bin sh -ec '
+    output=$(runuser -u handspell -- env -i PATH=/usr/bin:/bin sh -ec '
         HANDSPELL_HOME=$(mktemp -d) && export HANDSPELL_HOME && cd "$HANDSPELL_HOME"
         trap "rm -r $HANDSPELL_HOME" EXIT
         "$1/bin/python" -c "import $2"
-        "$1/bin/handspell" demo --wav demo.wav >/dev/null' sh "$1" "$modules"
+        "$1/bin/handspell" demo --wav demo.wav' sh "$1" "$modules" 2>&1) && return
+    say "$output"
+    return 1
 }
 
 build_release() {

@@ -5,7 +5,7 @@ set -Eeuo pipefail
     echo "Run scripts/check-install instead." >&2
     exit 2
 }
-trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; journalctl -u handspell -n 30 --no-pager' ERR
+trap '{ echo "FAILED at line $LINENO: $BASH_COMMAND"; journalctl -u handspell -n 30 --no-pager; } >&2' ERR
 
 CHECKOUT='/home/pi/hand spell'
 CONFIG=/boot/firmware/config.txt
@@ -18,6 +18,8 @@ release() { readlink /opt/handspell/current; }
 state() { (cd $STATE && sha256sum settings.toml words.txt profiles/ana); }
 system_files() { find /boot /etc /opt /usr/local /var/lib -printf '%p %s %T@\n' | sort | sha256sum; }
 refuses() { ! "$@"; }
+leftovers() { find /etc /opt /run/handspell /usr/local -name '*handspell*' 2>/dev/null || true; }
+break_unit() { sed -i 's/handspell run$/& --no-such-option/' "$CHECKOUT/systemd/handspell.service"; }
 
 eventually() {
     for _ in {1..120}; do
@@ -57,7 +59,8 @@ pose_as_pi() {
     offer_package picamera2 'python3-numpy, python3-pil'
     offer_package lgpio python3
     echo 'deb [trusted=yes] copy:/srv ./' >/etc/apt/sources.list.d/stand-ins.list
-    echo 'pcm.!default { type file; slave.pcm { type null }; file "/run/handspell/heard.raw" }' >/etc/asound.conf
+    # A sound card that notes the length of each sound.
+    echo 'pcm.!default { type file; slave.pcm { type null }; file "|wc -c >>/run/handspell/heard" }' >/etc/asound.conf
     fresh_checkout
 }
 
@@ -72,7 +75,7 @@ check_running() {
 check_failed_upgrade() {
     local before
     before=$(release && state && cat $CONFIG /etc/systemd/system/handspell.service)
-    refuses installer --sound jack
+    refuses "$@" --sound jack
     [[ $(release && state && cat $CONFIG /etc/systemd/system/handspell.service) == "$before" ]]
     check_running
     fresh_checkout
@@ -87,6 +90,13 @@ first_boot() {
     installer --dry-run >/dev/null
     [[ $(system_files) == "$before" ]]
 
+    step "a first install whose service does not start takes itself away"
+    break_unit
+    refuses installer
+    [[ -z $(leftovers) ]]
+    cmp /root/config.txt $CONFIG
+    fresh_checkout
+
     step "install"
     installer --sound max98357a
     check_running
@@ -97,7 +107,7 @@ first_boot() {
     du -sh /opt/handspell
 
     step "the owner can use the commands and the state"
-    as_pi handspell demo --wav /tmp/demo.wav
+    [[ $(as_pi handspell demo) == 'hi world' ]]
     as_pi sh -ec "cd $STATE; echo '# mine' >>settings.toml; echo ana >words.txt; mkdir profiles; echo 1 >profiles/ana"
     saved=$(state)
 
@@ -110,16 +120,20 @@ first_boot() {
 
     step "an upgrade that cannot download leaves the old install"
     echo '# newer' >>"$CHECKOUT/constraints.txt"
-    check_failed_upgrade
+    check_failed_upgrade installer
     sed -i /no-index/d /etc/pip.conf
+
+    step "an upgrade whose connection drops leaves the old install"
+    echo '# newer' >>"$CHECKOUT/constraints.txt"
+    check_failed_upgrade timeout --signal HUP 6 "$CHECKOUT/install.sh"
 
     step "an upgrade with a damaged model leaves the old install"
     truncate -s 100 "$CHECKOUT"/models/*.tflite
-    check_failed_upgrade
+    check_failed_upgrade installer
 
     step "an upgrade whose service does not start is rolled back"
-    sed -i 's/handspell run$/handspell run --no-such-option/' "$CHECKOUT/systemd/handspell.service"
-    check_failed_upgrade
+    break_unit
+    check_failed_upgrade installer
 
     step "an upgrade keeps settings, words and profiles"
     sed -i 's/^version = .*/version = "99.0"/' "$CHECKOUT/pyproject.toml"
@@ -129,28 +143,34 @@ first_boot() {
 }
 
 second_boot() {
-    local saved word clip
+    local saved clip
     step "it starts at power-on, and outlives its watchdog with no camera"
     check_running
     sleep 15
     [[ $(journalctl -b -u handspell) != *'Watchdog timeout'* ]]
 
     step "inside the unit's sandbox it reads a clip and speaks, and logs no word"
-    word=$(as_pi handspell demo --wav /tmp/demo.wav)
-    clip=$(find /opt/handspell/current/ -path '*/handspell/assets/*' -name 'demo*')
+    clip=$(find /opt/handspell/current/ -path '*/handspell/assets/*' -name demo.mp4)
     printf 'spelling.always = true\ncamera.source = "%s"\n' "$clip" >$STATE/settings.toml
+    rm /run/handspell/heard
+    printf '%s\n' '[Service]' Restart=no Environment=GPIOZERO_PIN_FACTORY=mock |
+        install -D -m 644 /dev/stdin /run/systemd/system/handspell.service.d/once.conf
+    systemctl daemon-reload
     systemctl restart handspell
-    eventually test -s /run/handspell/heard.raw
-    [[ $(journalctl -u handspell --output cat) != *"$word"* ]]
+    eventually refuses systemctl --quiet is-active handspell
+    [[ $(wc -l </run/handspell/heard) == 3 ]] # ready, hi, world
+    systemctl start handspell
+    [[ $(journalctl -u handspell --output cat) != *@(world|Traceback)* ]]
 
     step "uninstall, twice"
     saved=$(state)
     installer --uninstall
     installer --uninstall
     refuses systemctl --quiet is-active handspell
-    [[ -z $(find /etc /opt /run/handspel[l] /usr/local -name '*handspell*' 2>/dev/null) && $(state) == "$saved" ]]
+    [[ -z $(leftovers) && $(state) == "$saved" ]]
     cmp /root/config.txt $CONFIG
-    touch /passed
 }
 
-"$1"
+if [[ -e /first_boot.passed ]]; then part=second_boot; else part=first_boot; fi
+$part
+touch /$part.passed
