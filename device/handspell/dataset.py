@@ -9,6 +9,9 @@ from handspell.errors import HandspellError
 from handspell.media.finding import find_inputs
 
 NO_LETTER_LABELS = ("none", "other")
+MOVING_LETTERS = ("j", "z")
+# One public set invents gestures for a space and a delete.
+NOT_STILL_LABELS = (*MOVING_LETTERS, "space", "del")
 CLIP_KINDS = ("word", "letter", "negative", "sign")
 _NOT_SIGNERS = {"videos", "sequences", "tables"}
 

@@ -12,7 +12,6 @@ MIN_HOLD_CHANCE = 0.3
 MIN_AGAIN_CHANCE = 0.4
 MIN_STROKE_CHANCE = 0.35
 SAME_SHAPE_OVERLAP = 0.6
-_INDEX_TIP = slice(3 + 3 * 8, 3 + 3 * 8 + 2)
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Hold:
     weight: float  # seconds, each counted by how sure its phase is
     evidence: np.ndarray  # weighted sum of the frames' log probabilities
     states: np.ndarray  # weighted sum of the frames' states
-    path: tuple[np.ndarray, ...]  # of the index fingertip, for a stroke
+    path: tuple[np.ndarray, ...]  # each frame's state, for a stroke
     gap: np.ndarray  # seconds of each phase since the last hold
 
     @cached_property
@@ -71,7 +70,7 @@ class Holds:
             return
         weight = float(moment.phases[kind]) * moment.seconds
         start, state = moment.time, moment.state
-        path = () if kind == HOLD else (state[:2] + state[2] * state[_INDEX_TIP],)
+        path = () if kind == HOLD else (state,)
         piece = Hold(
             kind, start, start + moment.seconds, weight, moment.shapes * weight, state * weight, path, self.gap
         )

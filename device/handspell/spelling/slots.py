@@ -24,6 +24,8 @@ STROKE_PAUSE = 0.6
 DOUBLE_SECONDS = 0.09
 STILL_SECONDS = 0.04
 STILL_POSE = 0.11
+SLOW_HOLD = 0.45
+SETTLING = 2.5
 DOUBTFUL = 2.0  # log odds within which the language model may have a say on whether a hold is a letter
 
 # The shapes in which a stroke starts and ends are part of it.
@@ -132,7 +134,9 @@ def _whole_strokes(pieces: list[Hold], labels: list[str]) -> list[Hold]:
             holds[stroke:] = [holds[stroke].joined(piece)]
             continue
         holds.append(piece)
-        if piece.kind in (J, Z):
+        if piece.kind in (J, Z) and (
+            stroke is None or piece.weight > 2 * MIN_WEIGHT or piece.kind == holds[stroke].kind
+        ):
             stroke = len(holds) - 1
         elif stroke is not None and piece.weight > 2 * MIN_WEIGHT:
             own = _BEFORE_STROKE[holds[stroke].kind] | {NO_LETTER, labels[holds[stroke].label]}
@@ -141,8 +145,7 @@ def _whole_strokes(pieces: list[Hold], labels: list[str]) -> list[Hold]:
 
 
 def _real_strokes(holds: list[Hold]) -> list[Hold]:
-    wipes = [hold for hold in holds if hold.kind == WIPE]
-    return _dropped(holds, {i for i, hold in enumerate(holds) if hold.kind != HOLD and not is_stroke(hold, wipes)})
+    return _dropped(holds, {i for i, hold in enumerate(holds) if hold.kind != HOLD and not is_stroke(hold, holds)})
 
 
 def _without_stroke_ends(holds: list[Hold], labels: list[str]) -> list[Hold]:
@@ -172,10 +175,12 @@ def _letter_odds(holds: list[Hold], forming: bool) -> list[float]:
     for index, hold in enumerate(holds):
         share = 0 if forming and index == last else MIDDLE_SHARE if 0 < index < last else EDGE_SHARE
         clarity = math.exp(hold.shapes.max() / 2)
-        odds.append(
-            STEEPNESS * math.log(hold.weight * clarity / (MIN_WEIGHT + share * usual)) if hold.kind == HOLD else 9.0
-        )
-    return odds
+        odds.append(STEEPNESS * math.log(hold.weight * clarity / (MIN_WEIGHT + share * usual)))
+    for index, (first, second) in enumerate(pairwise(holds)):
+        # A slow signer's letters have a movement between them. Without one, a shape was only settling.
+        if usual > SLOW_HOLD and second.gap.sum() < STILL_SECONDS and not (forming and index + 1 == last):
+            odds[index + (second.weight < first.weight)] -= SETTLING
+    return [value if hold.kind == HOLD else math.inf for value, hold in zip(odds, holds, strict=True)]
 
 
 def _slots_for(hold: Hold, odds: float, before: Hold | None, after: Hold | None, labels: list[str]) -> list[Slot]:

@@ -10,13 +10,23 @@ MIN_WEIGHT_OF = {J: 0.12, Z: 0.2, WIPE: 0.1}
 MIN_SWEEP = 0.25
 MIN_Z_HEIGHT = 0.2
 MIN_WIPE = 0.9
+_FALL = 0.35
 _WAVE_PAUSE = 0.35
+_INDEX_TIP = slice(3 + 3 * 8, 3 + 3 * 8 + 2)
+
+
+def _palm(stroke: Hold) -> np.ndarray:
+    return np.asarray(np.array(stroke.path)[:, :2] / stroke.state[2])
+
+
+def _fingertip(stroke: Hold) -> np.ndarray:
+    return np.asarray(_palm(stroke) + np.array(stroke.path)[:, _INDEX_TIP])
 
 
 def sweeps(stroke: Hold) -> int:
     """How many times the fingertip goes left or right."""
-    across = (np.array(stroke.path)[:, 0] / stroke.state[2]).tolist()
-    least = max(MIN_SWEEP, 0.3 * (max(across) - min(across)))
+    across = _fingertip(stroke)[:, 0].tolist()
+    least = max(MIN_SWEEP, 0.4 * (max(across) - min(across)))
     count, heading, low, high = 0, 0, across[0], across[0]
     for x in across:
         low, high = min(low, x), max(high, x)
@@ -27,16 +37,19 @@ def sweeps(stroke: Hold) -> int:
     return count
 
 
-def is_stroke(stroke: Hold, wipes: list[Hold]) -> bool:
+def is_stroke(stroke: Hold, holds: list[Hold]) -> bool:
     if stroke.weight < MIN_WEIGHT_OF[stroke.kind]:
         return False
-    path = np.array(stroke.path) / stroke.state[2]
     if stroke.kind == Z:
-        descent = path[len(path) * 2 // 3 :, 1].mean() - path[: len(path) // 3 + 1, 1].mean()
-        return sweeps(stroke) >= 5 or (sweeps(stroke) >= 2 and descent > MIN_Z_HEIGHT)
-    if stroke.kind == WIPE:
-        across, down = np.abs(path[-1] - path[0])
-        # Back and forth without a pause is a wave.
-        pauses = [max(other.start - stroke.end, stroke.start - other.end) for other in wipes if other is not stroke]
-        return bool(across > MIN_WIPE and down < 0.5 * across and min(pauses, default=np.inf) > _WAVE_PAUSE)
-    return True
+        heights = _fingertip(stroke)[:, 1]
+        descent = heights[len(heights) * 2 // 3 :].mean() - heights[: len(heights) // 3 + 1].mean()
+        return sweeps(stroke) >= 5 or (sweeps(stroke) >= 2 + (stroke.weight < 0.45) and descent > MIN_Z_HEIGHT)
+    path = _palm(stroke)
+    across, down = path[-1] - path[0]
+    if stroke.kind == J:  # An I or a Y that falls at the end of a word starts out like a J, but never curves.
+        falls = down > max(_FALL, 1.5 * abs(across)) and path[-1, 1] == path[:, 1].max()
+        return not (falls and stroke is holds[-1] and stroke.weight < 0.45)
+    # Back and forth without a pause is a wave.
+    others = [hold for hold in holds if hold.kind == WIPE and hold is not stroke]
+    pause = min((max(other.start - stroke.end, stroke.start - other.end) for other in others), default=np.inf)
+    return bool(abs(across) > max(MIN_WIPE, 2 * abs(down)) and pause > _WAVE_PAUSE)

@@ -3,11 +3,12 @@
 from enum import Enum
 from itertools import pairwise
 
+from handspell.spelling.movement import HOLD
 from handspell.spelling.slots import Slot
 
 # Seconds of clear holding that a word of one, two, or more letters needs, and how many more for each second of
 # other movement around it. Most signs, and most gestures, pass through a letter's shape or two.
-_PROOF = ((0.3, 0.55), (0.2, 0.6), (0.2, 0.3))
+_PROOF = ((0.3, 0.5), (0.2, 0.18), (0.18, 0.1))
 _MOST_MOVEMENT = 1.5
 MIN_CONFIDENCE = 0.42
 _MIN_DIGIT_CONFIDENCE = 0.5
@@ -29,7 +30,7 @@ def judge(letters: list[str], slots: list[Slot], movement: float, expects_number
     if not letters or (set(letters) == {"5"} and len(letters) != 2 and not expects_number):  # an open hand
         return Verdict.NOT_SPELLING
     least, more = _PROOF[min(len(letters), len(_PROOF)) - 1]
-    clear = sum(slot.hold.weight * slot.confidence**2 for slot in slots)
+    clear = sum(slot.hold.weight * (slot.confidence**2 if slot.hold.kind == HOLD else 2) for slot in slots)
     if clear < least + more * min(movement, _MOST_MOVEMENT):
         return Verdict.UNSURE if len(letters) > 2 else Verdict.NOT_SPELLING
     if confidence_of(slots) < MIN_CONFIDENCE or _may_be_a_number_sign(letters, slots):

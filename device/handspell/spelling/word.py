@@ -93,7 +93,9 @@ class WordInProgress:
         holding = self.held is not None
         tracing = self._holds.open and not holding
         shape = self._labels[int(moment.shapes.argmax())]
-        if tracing or (holding and shape not in (NO_LETTER, "5")):
+        if tracing:
+            self._idle = 0.0
+        elif holding and shape not in (NO_LETTER, "5"):
             self._idle = max(self._idle - 2 * moment.seconds, 0.0)
         else:
             # An open hand may yet be a 5, or the start of a wipe.

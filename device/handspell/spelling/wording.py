@@ -68,7 +68,7 @@ class Reading:
 
 
 def announces_number(word: str) -> bool:
-    return word in _BEFORE_NUMBERS or word.isdigit()
+    return word in _BEFORE_NUMBERS
 
 
 def readings(slots: list[Slot], language: Language | None, expects_number: bool, whole: bool) -> list[Reading]:

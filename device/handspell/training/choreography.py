@@ -97,7 +97,7 @@ class Choreography:
         self.go(self._lowered(self._key(NO_LETTER)), 0, REST)
 
     def fall(self) -> None:
-        loose = self.keys[-1] if self._random.random() < 0.4 else self._key(NO_LETTER)
+        loose = self.keys[-1] if self._random.random() < 0.5 else self._key(NO_LETTER)
         self.go(self._lowered(loose), self._random.uniform(0.25, 0.7), REST)
         self.go(self.keys[-1], self._random.uniform(0, 0.4), REST)
 
@@ -138,7 +138,9 @@ class Choreography:
 
     def _lowered(self, key: Key) -> Key:
         random = self._random
-        return key.moved(random.normal(0, 1), random.uniform(1.8, 4), 0, *random.normal((0, 35, 25), 30))
+        return key.moved(
+            random.normal(0, 1), random.uniform(1.8, 4), 0, *random.normal((0, 35, 25), 30) * random.uniform()
+        )
 
     def _reach(self, key: Key) -> None:
         random = self._random

@@ -7,15 +7,20 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from handspell.dataset import NO_LETTER_LABELS, Recording, filed_recordings, listed_clips
+from handspell.dataset import (
+    MOVING_LETTERS,
+    NO_LETTER_LABELS,
+    NOT_STILL_LABELS,
+    Recording,
+    filed_recordings,
+    listed_clips,
+)
 from handspell.evaluation.landmark_files import tables, takes
 from handspell.media import MediaError
 from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER
 from handspell.spelling.features import APPEARANCE_SIZE, pose_of
 from handspell.training.sightings import Sightings
 
-MOVING_LETTERS = ("j", "z")
-_INVENTED_GESTURES = ("space", "del")
 _VARIANTS = 7
 _CROWD = 100  # a label with more files than this needs fewer variants of each
 _FRAMES_A_TAKE = 4
@@ -74,7 +79,7 @@ def _pictured(recordings: list[Recording], sightings: Sightings, left_out: dict[
     for number, recording in enumerate(tqdm(recordings, "Finding hands", disable=None, leave=False)):
         if recording.doubtful:
             left_out[recording.path] = "listed in doubtful.csv"
-        elif recording.text in MOVING_LETTERS + _INVENTED_GESTURES:
+        elif recording.text in NOT_STILL_LABELS:
             left_out[recording.path] = "not a still letter"
         else:
             try:

@@ -43,9 +43,10 @@ def film(moves: Choreography, fps: float, random: np.random.Generator) -> Film:
     shapes = np.concatenate([np.zeros((len(clock), 1, 3)), mixed.cumsum(2).reshape(-1, 20, 3)], 1)
     shapes += between_keys(np.array([key.shape[0] for key in moves.keys]))[:, None]
     places = between_keys(np.array([key.place for key in moves.keys]))
-    # A resting hand that is still is no different from a letter: that is for the classifier to tell.
-    travel = lengths(np.gradient(gaussian_filter1d(places, 0.08 * _RATE, 0), axis=0)) * _RATE
-    phases[(phases == REST) & (travel < 0.25)] = UNKNOWN
+    turns = Slerp(range(len(moves.keys)), Rotation.concatenate([key.turn for key in moves.keys]))(progress)
+    # A gesture that pauses is no different from a letter: that is for the classifier to tell.
+    pace = lengths(np.gradient(places, axis=0)) + lengths(np.gradient(turns.as_matrix()[:, :, 1], axis=0))
+    phases[(phases == REST) & (gaussian_filter1d(pace, 0.05 * _RATE) * _RATE < 1.0)] = UNKNOWN
     places += _wander(len(clock), 3, 0.6 * _RATE, random) * random.uniform(0.02, 0.3) * (1, 1, 0.15)
     places += _wander(len(clock), 3, 0.1 * _RATE, random) * random.uniform(0.003, 0.03) * (1, 1, 0.5)
 
@@ -54,9 +55,8 @@ def film(moves: Choreography, fps: float, random: np.random.Generator) -> Film:
     frames = np.rint(times * _RATE).astype(int)
     lags = random.normal(0, 0.9, 6).round().astype(int)[_FINGER_OF_JOINT]  # Fingers don't move quite together.
     shapes = shapes[(frames[:, None] + lags).clip(0, len(clock) - 1), np.arange(21)]
-    turns = Slerp(range(len(moves.keys)), Rotation.concatenate([key.turn for key in moves.keys]))(progress[frames])
     sway = _wander(len(clock), 3, 0.3 * _RATE, random)[frames] * random.uniform(0.01, 0.09)
-    poses = shapes @ (Rotation.from_rotvec(sway) * turns).as_matrix().swapaxes(1, 2)
+    poses = shapes @ (Rotation.from_rotvec(sway) * turns[frames]).as_matrix().swapaxes(1, 2)
     poses = _tracked(poses, random) * np.exp(places[frames, 2])[:, None, None]
     poses[..., :2] += places[frames, None, :2]
     points = (poses * _PALM_PIXELS / true_depth(np.ones(3, np.float32))).astype(np.float32)

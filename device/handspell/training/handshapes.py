@@ -5,17 +5,17 @@ from pathlib import Path
 import numpy as np
 from scipy.linalg import block_diag
 
-from handspell.spelling.classifier import NO_LETTER, OUTPUTS
+from handspell.spelling.classifier import NO_LETTER, OUTPUTS, Classifier
 from handspell.spelling.features import APPEARANCE_SIZE, FEATURE_VERSION, geometry, texture
 from handspell.training import poses
-from handspell.training.dense import Batch, Layers, as_tflite, fit
+from handspell.training.dense import Batch, Layers, as_tflite, fit, forward
 from handspell.training.examples import Examples
 from handspell.training.quantise import quantise, save_model
 
 _ROUND = 20_480
 _FLUENT_SHARE = 0.25
 _FACING_SHARE = 0.35
-_RESTING_SHARE = 0.06
+_RESTING_SHARE = 0.12
 _SHOWN_SIDEWAYS = list("cdfox")
 _UPRIGHT_LETTERS = list("abdefiklrstuvwy")
 _RELAXED_FROM = ["5", "b", "c", "s", "a", "e", "4"]
@@ -45,7 +45,7 @@ class _Sampler:
             shapes[some] = poses.fluent(shapes[some], name, self.random)
         facing = (self.random.random(_ROUND) < _FACING_SHARE) & np.isin(names, _SHOWN_SIDEWAYS)
         shapes[facing] = poses.facing_the_camera(shapes[facing], self.random)
-        resting = np.flatnonzero((self.random.random(_ROUND) < 2 * _RESTING_SHARE) & np.isin(names, _UPRIGHT_LETTERS))
+        resting = np.flatnonzero((self.random.random(_ROUND) < _RESTING_SHARE) & np.isin(names, _UPRIGHT_LETTERS))
         shapes[resting], classes[resting] = self._resting(shapes[resting]), self.no_letter
         shapes = poses.varied(shapes, self.random, self.random.uniform(0.2, 1.2))
         return geometry(poses.mirrored(shapes, self.random.random(_ROUND) < 0.5)), classes
@@ -87,9 +87,6 @@ def train(examples: Examples, width: int = 256, effort: float = 1.0) -> tuple[La
 
 def export(layers: Layers, labels: list[str], examples: Examples, path: Path) -> float:
     """Saves the int8 model, and returns how often it agrees with the float one on the pictured examples."""
-    from handspell.spelling.classifier import Classifier
-    from handspell.training.dense import forward
-
     pictured = examples.only(examples.pictured)
     rows = np.random.default_rng(0).permutation(len(pictured.poses))[:5000]
     inputs = np.hstack([geometry(pictured.poses[rows]), texture(pictured.appearance[rows])])

@@ -7,9 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from tqdm import trange
 
-from handspell.dataset import listed_clips
 from handspell.evaluation.landmark_files import Take, takes
-from handspell.media.videos import read_frames
 from handspell.spelling.features import FEATURE_VERSION, lengths
 from handspell.spelling.movement import HOLD, OUTPUTS, PHASES, REST, J, Z, states_of, windows
 from handspell.training.choreography import WIPE_SIGN, Choreography, Handshapes
@@ -17,7 +15,6 @@ from handspell.training.dense import Batch, as_tflite, fit
 from handspell.training.filming import UNKNOWN, Film, film
 from handspell.training.poses import viewed
 from handspell.training.quantise import quantise, save_model
-from handspell.vision.tracker import Tracker
 
 _SIGNS = [*"abcdefghijklmnopqrstuvwxyz", *"aeinorstaeinosmghpijjz", *"134578", WIPE_SIGN]
 _ROUND = 40_960
@@ -25,21 +22,12 @@ _FRAMES_A_FILM = 48
 
 
 def real_takes(folder: Path, may_train_on: Callable[[str], bool]) -> list[Take]:
-    found = [take for take in takes(folder) if may_train_on(take.signer)]
-    tracker = Tracker()
-    for clip in listed_clips(folder):
-        if clip.kind == "letter" and may_train_on(clip.signer):
-            tracker.reset()
-            hands = [(tracker.update(rgb, seconds), seconds) for rgb, seconds in read_frames(clip.path)]
-            points = np.array([hand.points if hand else np.full((21, 3), np.nan, np.float32) for hand, _ in hands])
-            take = Take(clip.signer, clip.signer, clip.kind, clip.text, (len(hands) - 1) / hands[-1][1], points)
-            found += [take] * 25  # as often as a person's letter comes in the landmark files
-    return [take for take in found if np.isfinite(take.points[:, 0, 0]).sum() >= 6]
+    return [take for take in takes(folder) if may_train_on(take.signer) and np.isfinite(take.points[:, 0, 0]).sum() > 5]
 
 
 def _real_film(take: Take, random: np.random.Generator) -> Film:
-    """Most takes have no known frame rate, so each gets a plausible one."""
-    fps = take.fps * random.uniform(0.85, 1.5) if take.fps > 0 else random.uniform(11, 30)
+    """The takes' frame rates are not known, so each use draws a plausible one."""
+    fps = random.uniform(9, 30)
     frames = np.flatnonzero(np.isfinite(take.points[:, 0, 0]))
     points = take.points[frames]
     states = states_of(points)
@@ -51,7 +39,7 @@ def _real_film(take: Take, random: np.random.Generator) -> Film:
 
     travel = speed(states[:, :2] / np.median(states[:, 2]))
     if take.kind != "letter":
-        phases[travel > 1.3] = REST  # A still part of a sign is no different from a letter.
+        phases[travel > 1.5] = REST  # A still part of a sign is no different from a letter.
     elif take.text in ("j", "z"):
         tip, others = (20, [8, 12, 16]) if take.text == "j" else (8, [12, 16, 20])
         reach = lengths(pose - pose[:, :1])
@@ -77,7 +65,7 @@ def _generated_film(shapes: Handshapes, random: np.random.Generator) -> Film:
     else:
         signs = random.choice(_SIGNS, random.integers(3, 5 + round(1.5 / moves.period)))
         moves.spell("".join(sign * (1 + (random.random() < 0.11)) for sign in signs))
-    if random.random() < 0.6:
+    if random.random() < 0.7:
         moves.fall()
     return film(moves, random.choice([8, 10, 12, 15, 20, 25, 30, 30, 30]), random)
 
@@ -90,7 +78,7 @@ def _films(shapes: Handshapes, real: list[Take], count: int, random: np.random.G
         yield _real_film(pool[random.integers(len(pool))], random)
 
 
-def train(shapes: Handshapes, real: list[Take], path: Path, films: int = 16_000) -> None:
+def train(shapes: Handshapes, real: list[Take], path: Path, films: int = 14_000) -> None:
     random = np.random.default_rng(0)
     inputs, phases = [], []
     for one in _films(shapes, real, films, random):
