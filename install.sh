@@ -68,11 +68,15 @@ parse_options() {
     done
 }
 
-check_may_change_system() {
-    ((EUID == 0)) || fail "this needs root. Run it with sudo, or add --dry-run to see what it would do."
-    if grep -qw overlayroot=tmpfs /proc/cmdline; then
+refuse_overlay() {
+    if grep -qw overlayroot=tmpfs "$1"; then
         fail "the overlay file system would undo this at the next boot. Turn it off in raspi-config and reboot."
     fi
+}
+
+check_may_change_system() {
+    ((EUID == 0)) || fail "this needs root. Run it with sudo, or add --dry-run to see what it would do."
+    refuse_overlay /proc/cmdline
     if is_pi && [[ ! -w $BOOT_CONFIG ]]; then
         fail "$BOOT_CONFIG is read-only. Run \`sudo mount -o remount,rw /boot/firmware\` first."
     fi

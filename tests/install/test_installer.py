@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(platform.system() != "Linux", reason="install.sh
 
 
 def call(script, config):
-    """Runs install.sh's functions on a config.txt given on stdin."""
+    """Runs install.sh's functions with $config naming a file of this content."""
     prelude = 'source "$1"; config=$(mktemp); trap "rm $config" EXIT; cat >"$config"'
     command = ["bash", "-c", f"{prelude}; {script}", "test", REPOSITORY / "install.sh"]
     return subprocess.run(command, input=config.encode(), capture_output=True, check=True).stdout.decode()
@@ -91,6 +91,20 @@ def test_block_with_no_end_is_refused_rather_than_eating_the_file():
     with pytest.raises(subprocess.CalledProcessError) as refusal:
         with_block(damaged)
     assert b"lost its last line" in refusal.value.stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ('refuse_overlay "$config"', b"overlay file system"),
+        ("grep() { true; }; dpkg() { echo armhf; }; check_system", b"32-bit"),
+        ("grep() { false; }; check_system", b"Bookworm or Trixie"),
+    ],
+)
+def test_system_where_it_cannot_work_is_refused(script, message):
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        call(script, "overlayroot=tmpfs console=tty1 rootwait\n")
+    assert message in refusal.value.stderr
 
 
 def test_dry_run_tries_the_release_before_it_switches_and_ends_with_doctor(installer):
