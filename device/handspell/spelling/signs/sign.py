@@ -43,6 +43,13 @@ class SignTake:
         return present
 
 
+def check_phrase(text: str, is_command: bool = False) -> None:
+    if is_command and text not in COMMANDS:
+        raise SignError(f"{text!r} is not a command; the commands are {', '.join(COMMANDS)}")
+    if not text.strip() or len(text) > MAX_PHRASE or not text.isprintable():
+        raise SignError(f"a sign's phrase must be one line of 1 to {MAX_PHRASE} characters")
+
+
 @dataclass(frozen=True, eq=False)
 class Sign:
     text: str  # the phrase to say, or one of COMMANDS
@@ -50,9 +57,6 @@ class Sign:
     is_command: bool = False
 
     def __post_init__(self) -> None:
-        if self.is_command and self.text not in COMMANDS:
-            raise SignError(f"{self.text!r} is not a command; the commands are {', '.join(COMMANDS)}")
-        if not self.text.strip() or len(self.text) > MAX_PHRASE or not self.text.isprintable():
-            raise SignError(f"a sign's phrase must be one line of 1 to {MAX_PHRASE} characters")
+        check_phrase(self.text, self.is_command)
         if not 1 <= len(self.takes) <= MAX_TAKES:
             raise SignError(f"the sign for {self.text!r} must have 1 to {MAX_TAKES} takes")
