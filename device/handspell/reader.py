@@ -1,7 +1,7 @@
 """The whole pipeline: pictures in, events out."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,14 @@ import numpy as np
 from handspell.events import Event
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
-from handspell.spelling.speller import Speller
+from handspell.spelling.signs.built_in import DEFAULT, BuiltInSigns
+from handspell.spelling.signs.personal import PersonalSigns
+from handspell.spelling.signs.sign import Sign
+from handspell.spelling.signs.signing import SigningSpeller
+from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.region import checked_picture
+from handspell.vision.second_hand import SecondHand
 from handspell.vision.tracker import Tracker
 
 _TOO_DARK = 28
@@ -22,12 +27,22 @@ class Reader:
     """Reads fingerspelling from the frames of one camera or clip. Use it from one thread.
 
     `literal` turns the language model off. `words` are the user's own, which win near-ties.
-    `model` is a handshape classifier to use in place of the shipped one.
+    `model` is a handshape classifier to use in place of the shipped one. See `set_signs` for the rest.
     """
 
-    def __init__(self, literal: bool = False, words: Iterable[str] = (), model: Path | None = None) -> None:
-        self.tracker = Tracker()
-        self.speller = Speller(Classifier(model), None if literal else Language(words))
+    def __init__(
+        self,
+        literal: bool = False,
+        words: Iterable[str] = (),
+        model: Path | None = None,
+        signs: Sequence[Sign] = (),
+        built_in_signs: Iterable[str] | None = None,
+    ) -> None:
+        self.finder = HandFinder()
+        self.tracker = Tracker(self.finder)
+        self.speller = SigningSpeller(Classifier(model), None if literal else Language(words))
+        self._built_in: list[BuiltInSigns] = []
+        self.set_signs(signs, DEFAULT if built_in_signs is None else built_in_signs)
         self._longest_side = 0
 
     def feed(self, rgb: np.ndarray, seconds: float) -> list[Event]:
@@ -36,7 +51,8 @@ class Reader:
         if not math.isfinite(seconds):
             raise ValueError(f"a frame's time must be a number of seconds, not {seconds}")
         self._longest_side = max(rgb.shape[:2])
-        return self.speller.feed(self.tracker.update(rgb, seconds, self.speller.spelling), seconds)
+        hand = self.tracker.update(rgb, seconds, self.speller.spelling)
+        return self.speller.feed(hand, seconds, self._second.update(rgb, seconds, hand) if self._second else None)
 
     def finish(self) -> list[Event]:
         """Ends the word in progress. The next frame may be from another clip, on another clock."""
@@ -54,6 +70,15 @@ class Reader:
     def set_words(self, words: Iterable[str]) -> None:
         if self.speller.language is not None:
             self.speller.language = Language(words)
+
+    def set_signs(self, signs: Sequence[Sign] = (), built_in: Iterable[str] | None = None) -> None:
+        """Sets the user's own signs and, unless it is None, which built-in signs are on. May raise SignError."""
+        personal = [PersonalSigns(signs)] if signs else []
+        if built_in is not None:
+            names = list(built_in)
+            self._built_in = [BuiltInSigns(names)] if names else []
+        self._second = SecondHand(self.finder) if personal and personal[0].two_handed else None
+        self.speller.use([*personal, *self._built_in])
 
     @property
     def hand(self) -> Hand | None:

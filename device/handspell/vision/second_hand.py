@@ -28,7 +28,7 @@ class SecondHand:
     def update(self, rgb: np.ndarray, seconds: float, first: Hand | None) -> Hand | None:
         if first is None:
             self.reset()
-        elif seconds - self._looked_at >= (_FOLLOW_SECONDS if self._hand else _SEARCH_SECONDS):
+        elif not 0 <= seconds - self._looked_at < (_FOLLOW_SECONDS if self._hand else _SEARCH_SECONDS):
             self._looked_at = seconds
             found = self._finder.landmarker.locate(rgb, self._hand.region) if self._hand else None
             self._hand = found if _is_another(found, first) else self._search(rgb, first)

@@ -1,0 +1,81 @@
+"""Knows a few common signs from anyone, with a small int8 network over the last second of one hand."""
+
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from handspell.spelling.classifier import log_softmax
+from handspell.spelling.features import FEATURE_VERSION
+from handspell.spelling.signs.sign import SignError
+from handspell.spelling.signs.trace import Match
+from handspell.vision.model import MODELS, load_network, read_model
+
+MODEL = MODELS / "signs.tflite"
+OUTPUTS = ("logits",)
+DEFAULT: tuple[str, ...] = ()
+WINDOW, SHORTEST = 18, 8  # steps
+
+_EVERY = 2  # steps
+_MIN_CHANCE, _GOING_ON_CHANCE = 0.8, 0.4
+_IN_A_ROW = 2
+_PHASES = np.kron(np.eye(3), np.full(WINDOW // 3, 3 / WINDOW)).astype(np.float32)
+# The palm's place, and the tips of the thumb and the first two fingers.
+_TELLING = np.array([0, 1, 2, 3 + 3 * 4 + 1, 3 + 3 * 8, 3 + 3 * 8 + 1, 3 + 3 * 12 + 1, 3 + 3 * 12 + 2])
+
+
+def available() -> tuple[str, ...]:
+    """The signs that were read well enough, from people who were not trained on, to be offered."""
+    return tuple(read_model(MODEL).manifest["offered"])
+
+
+def describe(steps: np.ndarray) -> np.ndarray:
+    """The network's input for up to WINDOW states, oldest first. Little of it depends on when the sign began."""
+    steps = steps[np.arange(len(steps) - WINDOW, len(steps)).clip(0)]
+    mean = steps.mean(0)
+    swing = steps - mean
+    swing[:, :3] /= mean[2]
+    speed = swing[1:] - swing[:-1]
+    telling = swing[:-1, _TELLING]
+    turning = telling.T @ speed[:, _TELLING]  # tells a circle from a shake
+    moves = [(_PHASES @ swing).ravel(), np.abs(swing).mean(0), 2 * np.abs(speed).mean(0), 0.5 * turning.ravel()]
+    return np.concatenate([1.3 * mean[3:], 0.8 * np.arcsinh(5 * np.concatenate(moves))]).clip(-2.5, 2.5)
+
+
+class BuiltInSigns:
+    def __init__(self, names: Iterable[str], path: Path = MODEL) -> None:
+        model = read_model(path, FEATURE_VERSION)
+        self._labels: list[str] = model.manifest["labels"]
+        self._names = {" ".join(name.lower().split()) for name in names}
+        if unknown := self._names - set(offered := model.manifest["offered"]):
+            raise SignError(f"there is no built-in sign {min(unknown)!r}; they are: {', '.join(offered)}")
+        self._network = load_network(model, OUTPUTS)
+        self.reset()
+
+    def reset(self) -> None:
+        self._times: deque[float] = deque(maxlen=WINDOW)
+        self._states: deque[np.ndarray] = deque(maxlen=WINDOW)
+        self._chances: deque[np.ndarray] = deque(maxlen=_IN_A_ROW)
+        self._count = 0
+
+    def add(self, seconds: float, states: np.ndarray) -> None:
+        self._times.append(seconds)
+        self._states.append(states[0])
+        self._count += 1
+        if self._count >= SHORTEST and self._count % _EVERY == 0:
+            self._chances.append(np.exp(log_softmax(self._network.run(describe(np.array(self._states)))[0])))
+
+    def is_near(self, text: str) -> bool:
+        known = text in self._names and bool(self._chances)
+        return known and bool(self._chances[-1][self._labels.index(text)] > _GOING_ON_CHANCE)
+
+    def match(self, since: float) -> Match | None:
+        if self._count % _EVERY or len(self._chances) < _IN_A_ROW or self._times[-SHORTEST] < since:
+            return None
+        label = int(self._chances[-1].argmax())
+        chance = min(float(chances[label]) for chances in self._chances)
+        if self._labels[label] not in self._names or chance < _MIN_CHANCE:
+            return None
+        # Never as sure as a user's own sign can be, and never cheaper.
+        return Match(self._labels[label], max(self._times[0], since), self._times[-1], 0.8 * chance, 2 - chance)

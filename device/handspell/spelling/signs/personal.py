@@ -1,0 +1,242 @@
+"""Finds a user's own signs in the stream, by comparing the last moments with their takes.
+
+Each step of a take is a hand's shape together with the way it is moving. A sign is there when every recent step is
+near some step of its takes, and every step of one take has been seen. That holds at any speed, and however often
+the movement is repeated.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from handspell.spelling.classifier import NO_LETTER, Classifier
+from handspell.spelling.features import lengths
+from handspell.spelling.movement import states_of
+from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
+from handspell.spelling.signs.trace import MIRROR, TIPS, Match, Resampler, course, extents
+from handspell.vision.hand import Hand
+
+_LAG = 3  # steps over which movement is measured
+_FIRST = 63 + 2 + len(TIPS)  # columns of a row that describe the signing hand
+_LONGEST, _SHORTEST, _STILL_STEPS = 36, 6, 10  # steps
+_LOWERED_PALMS, _SETTLED_PALMS, _FALL_STEPS = 1.5, 0.08, 4
+_OUT_OF_PLAY_PALMS = 3.0
+
+# What each kind of difference costs.
+_POSE, _TRAVEL, _RESHAPING, _OTHER_POSE, _OTHER_PLACE, _EXTENT = 0.25, 0.25, 0.35, 0.04, 0.36, 0.12
+_OTHER_MISSING, _WORST_STEP = 0.12, 0.4
+_TREMOR = 0.08  # the speed, and
+_STILL_EXTENT = 0.15  # the extent, of a hand that is held still
+
+# A sign may cost more if its own takes differ. Two hands are rarely matched by chance.
+_TOLERANCE, _LEEWAY, _TWO_HANDED_TOLERANCE = (0.075, 0.11), 2.5, 0.15
+_NEAR = 2.0  # tolerances, for one step
+_UNLIKE = 0.25
+_STRAY = 0.65
+_LETTER_CHANCE = 0.9
+
+
+def _describe(now: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    """(..., 2, n) states to rows whose squared distances are costs. Speeds are squashed: direction matters more."""
+    first, other, change = now[..., 0, :], now[..., 1, :], now[..., 0, :] - earlier[..., 0, :]
+    size = first[..., 2:3]
+    travel, reshaping = change[..., :2] / size, change[..., TIPS]
+    place = (other[..., :2] - first[..., :2]) / size
+    parts = [
+        _POSE * first[..., 3:],
+        _TRAVEL * travel / (lengths(travel)[..., None] + 0.3),
+        _RESHAPING * reshaping / (lengths(reshaping)[..., None] + 1),
+        _OTHER_POSE * other[..., 3:],
+        _OTHER_PLACE * place / (lengths(place)[..., None] + 2),
+    ]
+    return np.concatenate(parts, -1, dtype=np.float32)
+
+
+def _steps(take: SignTake, busier_first: bool = True) -> np.ndarray:
+    resampler, seen = Resampler(busier_first), take.seen(0)
+    frames = zip(take.times[seen], states_of(take.hands[seen]), take.seen(1)[seen], strict=True)
+    steps = (resampler.add(time, first, other if two else None) for time, (first, other), two in frames)
+    return np.array([states for frame in steps for _, states in frame])
+
+
+def _led_by_either(take: SignTake) -> list[np.ndarray]:
+    """The steps of a two-handed take, with each hand that does much of the moving as the first."""
+    steps = _steps(take, busier_first=False)
+    both = steps[~np.isnan(steps[:, 1, 0])]
+    if len(both) < max(len(steps) / 2, _SHORTEST):
+        return [steps]
+    first, other = extents(both[:, 0])[-1], extents(both[:, 1])[-1]
+    return [steps] * bool(first >= 0.4 * other) + [both[:, ::-1]] * bool(other >= 0.4 * first)
+
+
+def _raised(steps: np.ndarray) -> np.ndarray:
+    """Without the hand's rise and fall. Many signs end downwards, so only a hand that rose is expected to fall."""
+    depth = (steps[:, 0, 1] - np.median(steps[:, 0, 1])) / np.median(steps[:, 0, 2])
+    first, last = np.flatnonzero(depth < _LOWERED_PALMS)[[0, -1]]
+    while last - first > _SHORTEST and depth[first] > max(_SETTLED_PALMS, depth[first + 1] + _SETTLED_PALMS):
+        first += 1
+    for _ in range(_FALL_STEPS if first else 0):
+        last -= last - first > _SHORTEST and depth[last] > max(_SETTLED_PALMS, depth[last - 1] + _SETTLED_PALMS)
+    return steps[first : last + 1]
+
+
+def _sign_itself(steps: np.ndarray) -> np.ndarray:
+    """Also without the waiting before and after a movement."""
+    steps = _raised(steps)
+    if extents(steps[:, 0])[-1] > _STILL_EXTENT:
+        path = course(steps[:, 0])
+        from_start, from_end = lengths(path), lengths(path - path[-1])
+        first = np.argmax(from_start > 0.15 * from_start.max())
+        last = len(steps) - np.argmax(from_end[::-1] > 0.15 * from_end.max())
+        steps = steps[max(min(first, last) - 4, 0) : max(first, last) + 4]
+    return steps[:_LONGEST]
+
+
+def _rows(steps: np.ndarray) -> np.ndarray:
+    return _describe(steps, steps[(np.arange(len(steps)) - _LAG).clip(0)])
+
+
+def _uses_both_hands(takes: Sequence[np.ndarray]) -> bool:
+    """A hand that lies on the desk is no part of a sign."""
+    shares = [np.mean(steps[:, 1, 1] - steps[:, 0, 1] < _OUT_OF_PLAY_PALMS * steps[:, 0, 2]) for steps in takes]
+    return bool(np.median(shares) > 0.5)
+
+
+def _squared_distances(rows: np.ndarray, known: np.ndarray, known_squares: np.ndarray) -> np.ndarray:
+    result: np.ndarray = (rows**2).sum(-1, keepdims=True) - 2 * (rows @ known.T) + known_squares
+    return result
+
+
+class _Examples:
+    """The takes of some signs, end to end, as either hand would make them."""
+
+    def __init__(self, signs: Sequence[Sequence[SignTake]]) -> None:
+        examples, owners, both = [], [], []
+        for number, takes in enumerate(signs):
+            own = [_steps(take) for take in takes]
+            both.append(_uses_both_hands(own))
+            if both[-1]:
+                own = [steps for take in takes for steps in _led_by_either(take)]
+            examples += [steps * side for steps in map(_sign_itself, own) for side in (1, MIRROR)]
+            owners += [number] * 2 * len(own)
+        self.both, self.owners = np.array(both), np.array(owners)
+        sizes = np.array([len(steps) for steps in examples])
+        self._starts = np.cumsum(sizes) - sizes
+        self._sign_starts = self._starts[self.owners.searchsorted(np.arange(len(signs)))]
+        reach = np.array([extents(steps[:, 0])[-1] for steps in examples])
+        # One feeble take must not let a moving sign be matched by a held letter.
+        self._extents = np.maximum(reach, [0.8 * np.median(reach[self.owners == number]) for number in owners])
+        self.still = self._extents < _STILL_EXTENT
+        self._needed = np.where(self.still, _STILL_STEPS, np.maximum(sizes / 2, _SHORTEST))
+
+        rows = np.concatenate([_rows(steps) for steps in examples])
+        self._first, self._other = rows[:, :_FIRST].copy(), np.nan_to_num(rows[:, _FIRST:])
+        self._first_squares, self._other_squares = (self._first**2).sum(1), (self._other**2).sum(1)
+        self._row_both, self._has_other = self.both[self.owners].repeat(sizes), ~np.isnan(rows[:, -1])
+        speeds = lengths(rows[:, 63:_FIRST]) + _TREMOR
+        self._weights = speeds / np.add.reduceat(speeds, self._starts).repeat(sizes)
+
+    def distances(self, rows: np.ndarray) -> np.ndarray:
+        """From each row to each step of the examples."""
+        costs = _squared_distances(rows[..., :_FIRST], self._first, self._first_squares)
+        if self.both.any():
+            other = np.fmin(_squared_distances(rows[..., _FIRST:], self._other, self._other_squares), _OTHER_MISSING)
+            costs = np.where(self._row_both, 0.7 * costs + np.where(self._has_other, other, _OTHER_MISSING / 2), costs)
+        return np.minimum(costs, _WORST_STEP)
+
+    def nearest(self, distances: np.ndarray) -> np.ndarray:
+        """From each row to each sign."""
+        return np.minimum.reduceat(distances, self._sign_starts, -1)
+
+    def costs(self, distances: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """Both run from the newest step back. Gives the cost of each example, over each number of steps."""
+        counts = np.arange(1, len(steps) + 1)[:, None]
+        strays = (self.nearest(distances).cumsum(0) / counts)[:, self.owners]
+        unseen = np.add.reduceat(np.minimum.accumulate(distances) * self._weights, self._starts, 1)
+        scale = np.log((extents(steps[:, 0])[:, None] + _STILL_EXTENT) / (self._extents + _STILL_EXTENT))
+        two_seen = (~np.isnan(steps[:, 1, :1])).cumsum(0) > counts / 4
+        possible = (counts >= self._needed) & (two_seen | ~self.both[self.owners])
+        return np.where(possible, _STRAY * strays + (1 - _STRAY) * unseen + _EXTENT * scale**2, np.inf)
+
+    def cost_of(self, take: SignTake) -> np.ndarray:
+        """The least that a whole take costs, as each sign."""
+        steps = _sign_itself(_steps(take))
+        steps = steps[np.arange(max(len(steps), int(self._needed.max()) + 1)).clip(0, len(steps) - 1)]
+        distances = self.distances(_rows(steps))
+        ends = range(len(steps), _SHORTEST - 1, -3)
+        least = np.min([self.costs(distances[:end][::-1], steps[:end][::-1]).min(0) for end in ends], 0)
+        return np.array([least[self.owners == number].min() for number in range(len(self.both))])
+
+
+def _tolerance(takes: Sequence[SignTake], both: bool) -> float:
+    if both:
+        return _TWO_HANDED_TOLERANCE
+    pairs = [(take, [other for other in takes if other is not take]) for take in takes]
+    differences = [_Examples([others]).cost_of(take)[0] for take, others in pairs if others] or [0]
+    return float(np.clip(_TOLERANCE[0] / 1.5 + _LEEWAY * np.median(differences), *_TOLERANCE))
+
+
+class PersonalSigns:
+    def __init__(self, signs: Sequence[Sign]) -> None:
+        if len(signs) > MAX_SIGNS:
+            raise SignError(f"there can be at most {MAX_SIGNS} personal signs, not {len(signs)}")
+        self._signs = signs
+        self._examples = _Examples([sign.takes for sign in signs])
+        self._tolerances = np.array([_tolerance(s.takes, b) for s, b in zip(signs, self._examples.both, strict=True)])
+        self.two_handed = bool(self._examples.both.any())
+        self._recent: deque[tuple[float, np.ndarray, np.ndarray]] = deque(maxlen=_LONGEST)  # newest first
+        self._near = np.zeros(len(signs), bool)
+
+    def reset(self) -> None:
+        self._recent.clear()
+
+    def add(self, seconds: float, states: np.ndarray) -> None:
+        earlier = self._recent[min(_LAG, len(self._recent)) - 1][1] if self._recent else states
+        distances = self._examples.distances(_describe(states, earlier))
+        self._recent.appendleft((seconds, states, distances))
+        self._near = self._examples.nearest(distances) < _NEAR * self._tolerances
+
+    def is_near(self, text: str) -> bool:
+        return any(sign.text == text for sign in compress(self._signs, self._near))
+
+    def match(self, since: float) -> Match | None:
+        recent = [step for step in self._recent if step[0] > since]
+        if len(recent) < _SHORTEST or not self._near.any():
+            return None
+        times, steps, distances = map(np.array, zip(*recent, strict=True))
+        owners = self._examples.owners
+        costs = self._examples.costs(distances, steps)
+        costs[(costs > self._tolerances[owners]) | ~self._near[owners]] = np.inf
+        first, example = divmod(int(costs.argmin()), len(owners))
+        cost, number = float(costs[first, example]), owners[example]
+        if cost == math.inf:
+            return None
+        # The best stretch may be only a part of the sign, or take in a little of the letter before it.
+        strays = self._examples.nearest(distances)[:, number] / self._tolerances[number]
+        while first and strays[first] > _NEAR:
+            first -= 1
+        while first + 1 < len(strays) and strays[first + 1] < 1:
+            first += 1
+        sign, confidence = self._signs[number], 1 - cost / float(2 * self._tolerances[number])
+        start, end = float(times[first]), float(times[0])
+        return Match(sign.text, start, end, confidence, cost, sign.is_command, bool(self._examples.still[example]))
+
+
+def check_take(take: SignTake, earlier: Sequence[SignTake] = (), others: Sequence[Sign] = ()) -> None:
+    """Raises SignError for a take that is a letter, is another sign, or is unlike the `earlier` takes of its own."""
+    steps = _sign_itself(_steps(take))
+    if extents(steps[:, 0])[-1] < _STILL_EXTENT and not _uses_both_hands([steps]):
+        classifier, hands = Classifier(), take.hands[take.seen(0), 0]
+        chances = np.exp(np.median([classifier.log_probabilities(Hand(points)) for points in hands], 0))
+        if chances.max() > _LETTER_CHANCE and (label := classifier.labels[chances.argmax()]) not in (NO_LETTER, "5"):
+            raise SignError(f"that is how {label.upper()} is spelled; add a movement, or choose another shape")
+    own = _Examples([earlier]).cost_of(take)[0] if earlier else math.inf
+    if others:
+        costs = _Examples([sign.takes for sign in others]).cost_of(take)
+        if costs.min() < min(own, _TOLERANCE[0] / 2):
+            raise SignError(f"that is too like the sign for {others[int(costs.argmin())].text!r}")
+    if earlier and own > _UNLIKE:
+        raise SignError("that was unlike the earlier takes; sign it the same way each time")

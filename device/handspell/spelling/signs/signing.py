@@ -1,0 +1,160 @@
+"""Settles between a sign and spelling, in one stream of events."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from handspell.events import Event, Word
+from handspell.spelling.holds import Hold
+from handspell.spelling.movement import AGAIN, states_of
+from handspell.spelling.signs.trace import Match, Resampler, Spotter
+from handspell.spelling.speller import Speller
+from handspell.spelling.word import WordInProgress
+from handspell.vision.hand import Hand
+
+_SETTLE_SECONDS = 0.4  # with no better match, before a sign is said
+_LAPSE_SECONDS = 0.25  # with no more of a sign, before spelling resumes
+_AGAIN_SECONDS = 1.0  # the same phrase sooner than this is one sign with a pause in it
+_ALONE_SECONDS = 1.0  # in view before or after a sign, for a hand that was raised only to make it
+_LONGEST_SECONDS = 4.0  # and in all
+_EDGE_SECONDS = 0.1
+_EDITS = ("space", "delete")
+_EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
+
+# Seconds of clearly held letters: that show a word has begun, and the most that a moving sign can pass through.
+_SPELLED, _MOST_SPELLED = 0.15, 1.4
+_PASSING_SHARE = 0.45  # of a sign's time; letters that are held for more may yet turn out to be a word
+# Confidence that a sign needs: to overrule letters at once, to count amid other movement, to overrule letters at all.
+_SURE, _LIKELY, _PLAUSIBLE = 0.8, 0.75, 0.6
+
+
+def _edits_word(match: Match) -> bool:
+    return match.is_command and match.text in _EDITS
+
+
+class SigningSpeller(Speller):
+    """Spelling goes on while a sign is made, and its letters are taken back when the sign is recognised."""
+
+    spotters: Sequence[Spotter] = ()
+
+    def use(self, spotters: Sequence[Spotter]) -> None:
+        self.spotters = spotters
+        self._forget_signs()
+
+    def feed(self, hand: Hand | None, seconds: float, other: Hand | None = None) -> list[Event]:
+        events = super().feed(hand, seconds)
+        if self.spotters and hand is not None and self._last is not None:
+            other_state = None if other is None else states_of(other.points)
+            for time, states in self._resampler.add(seconds, self._last.state, other_state):
+                for spotter in self.spotters:
+                    spotter.add(time, states)
+                events += self._step(time)
+        return events
+
+    def _forget_hand(self) -> None:
+        super()._forget_hand()
+        self._forget_signs()
+
+    def _forget_signs(self) -> None:
+        self._resampler = Resampler()
+        self._best: Match | None = None
+        self._said: Match | None = None
+        self._improved_at = self._no_edit_at = -math.inf
+        self._seen_since = math.inf
+        for spotter in self.spotters:
+            spotter.reset()
+
+    def _step(self, time: float) -> list[Event]:
+        said, self._seen_since = self._said, min(self._seen_since, time)
+        if not any(map(self._is_near, _EDITS)):
+            self._no_edit_at = time
+        if said and time - said.end < _LAPSE_SECONDS and self._is_near(said.text):
+            self._said = replace(said, end=time)
+            return self._take_back(said)
+        for spotter in self.spotters:
+            if match := spotter.match(said.end if said else -math.inf):
+                self._consider(match)
+        best = self._best
+        if best and self._was_no_sign(best, time):
+            self._best = None
+        elif best and time - self._improved_at > _SETTLE_SECONDS and self._cannot_be_spelling(best):
+            return self._say(best)
+        return []
+
+    def _is_near(self, text: str) -> bool:
+        return any(spotter.is_near(text) for spotter in self.spotters)
+
+    def _consider(self, match: Match) -> None:
+        best, said = self._best, self._said
+        if best and best.text == match.text and match.start < best.end + _LAPSE_SECONDS:
+            match = replace(match, start=min(match.start, best.start))
+            best = self._best = replace(best, start=match.start, end=match.end)
+        if not _edits_word(match) and self._spelled(lambda hold: hold.end <= match.start + _EDGE_SECONDS) > _SPELLED:
+            return
+        if said and said.text == match.text and not match.is_command and match.start - said.end < _AGAIN_SECONDS:
+            self._said = replace(said, end=match.end)
+        elif best is None or match.cost < best.cost:
+            if best is None or best.text != match.text or match.cost < 0.9 * best.cost:
+                self._improved_at = match.end
+            self._best = match
+
+    def _spelled(self, when: Callable[[Hold], bool]) -> float:
+        return sum(slot.hold.weight * slot.confidence**2 for slot in self._word.slots if when(slot.hold))
+
+    def _spelled_during(self, match: Match) -> float:
+        return self._spelled(lambda hold: hold.end > match.start + _EDGE_SECONDS)
+
+    def _was_no_sign(self, match: Match, time: float) -> bool:
+        if match.confidence < _LIKELY and time - match.end > _ALONE_SECONDS:
+            return True
+        if not match.is_still and self._spelled_during(match) > _MOST_SPELLED:
+            return True
+        return self._spelled(lambda hold: hold.start > match.end) > _SPELLED
+
+    def _cannot_be_spelling(self, match: Match) -> bool:
+        spelled = self._spelled_during(match)
+        if spelled < _SPELLED:
+            return match.confidence > _LIKELY
+        in_passing = spelled < _PASSING_SHARE * (match.end - match.start)
+        return match.confidence > _SURE and (in_passing or match.is_still or _edits_word(match))
+
+    def _end_word(self) -> list[Event]:
+        if not self.spotters or self._last is None:
+            return super()._end_word()
+        best, hand_left = self._best, self._last.time <= self._judged
+        if not hand_left and self._shown and _LAPSE_SECONDS < self._now - self._no_edit_at < _EDIT_SECONDS:
+            return []
+        if best is None:
+            return super()._end_word()
+        spelled = self._spelled_during(best) > _SPELLED
+        if not hand_left and not spelled:  # A moving sign looks idle to the speller. A better match may come.
+            return super()._end_word()
+        alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS
+        alone = alone and self._last.time - self._seen_since < _LONGEST_SECONDS
+        needed = (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0
+        self._best = None
+        return (self._say(best) if best.confidence > max(needed, 0 if alone else _LIKELY) else []) + super()._end_word()
+
+    def _take_back(self, match: Match) -> list[Event]:
+        """Removes the letters that a sign was read as."""
+        word = self._word
+        if _edits_word(match):
+            word._holds.pieces = [p for p in word._holds.pieces if p.end <= match.start + _EDGE_SECONDS]
+            word._holds.open, word._holds.gap = False, np.eye(len(word._holds.gap))[AGAIN]
+            word._idle = 0.0
+            word._rework(forming=False)
+        else:
+            self._word = WordInProgress(self.classifier.labels, self._pace, word.held)
+        return self._show_progress()
+
+    def _say(self, match: Match) -> list[Event]:
+        self._best, self._said = None, replace(match, end=self._now)
+        events = self._take_back(match)
+        if not match.is_command:
+            self._words += 1
+            return [*events, Word("word", match.text, self._now, self._words, match.start, match.confidence, (), ())]
+        if match.text == "repeat":
+            return [*events, Event("repeat", "", self._now)]
+        return events + (super()._end_word() if match.text == "space" else self.delete_letter())

@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+from rendered_hand import POSES, draw
+from signs.acting import FPS, chained, joints, lowered, moved, play, signed, spelled, take_of, taught
+
+from handspell import Reader
+from handspell.events import transcript
+from handspell.spelling.signs.personal import check_take
+from handspell.spelling.signs.recording import SignRecorder
+from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
+
+PHRASES = {"circle": "Could I have some water?", "knock": "Yes", "shake": "Same here", "horns": "I love you"}
+
+
+@pytest.fixture(scope="module")
+def signs():
+    return [taught(name, text) for name, text in PHRASES.items()]
+
+
+@pytest.fixture(scope="module")
+def speller(signs):
+    return Reader(signs=signs).speller
+
+
+def said(speller, *parts, left=False, every=1):
+    return transcript(play(speller, joints(chained(*parts), left), every=every))
+
+
+@pytest.mark.parametrize("name", PHRASES)
+@pytest.mark.parametrize(("pace", "left", "every"), [(1, False, 1), (0.7, True, 1), (1.3, False, 3)])
+def test_a_sign_says_its_phrase_and_nothing_else(speller, name, pace, left, every):
+    assert said(speller, signed(name, pace), left=left, every=every) == PHRASES[name]
+
+
+@pytest.mark.parametrize("name", PHRASES)
+def test_a_sign_that_goes_on_is_said_once_before_the_hand_drops(speller, name):
+    events = play(speller, joints(chained(signed(name, seconds=6))))
+    assert [(event.text, event.time < 3) for event in events if event.kind != "partial"] == [(PHRASES[name], True)]
+
+
+def test_signs_and_words_share_a_stream_and_its_ids(speller):
+    events = play(speller, joints(chained(spelled("hi"), lowered(), signed("horns"), lowered(), spelled("bob"))))
+    words = [event for event in events if event.kind == "word"]
+    assert [word.text for word in words] == ["hi", "I love you", "bob"]
+    assert len({word.id for word in words}) == 3
+    assert words[1].letters == () and words[0].time <= words[1].start < words[1].time
+
+
+@pytest.mark.parametrize("name", ["circle", "horns"])
+def test_spelling_can_follow_a_sign_with_the_hand_still_up(speller, name):
+    assert said(speller, signed(name), spelled("cab")) == f"{PHRASES[name]} cab"
+
+
+@pytest.mark.parametrize("word", ["say", "lily", "bass", "jazz"])
+def test_words_made_of_the_signs_shapes_read_as_they_do_with_no_signs(speller, word):
+    assert said(speller, spelled(word)) == said(Reader().speller, spelled(word)) != ""
+
+
+def test_no_phrase_in_mid_word(speller):
+    assert PHRASES["knock"] not in said(speller, spelled("cab"), signed("knock", seconds=0.7))
+    assert said(speller, signed("knock", seconds=0.7)) == PHRASES["knock"]
+
+
+@pytest.mark.parametrize("name", ["circle", "horns"])
+@pytest.mark.parametrize(("command", "text"), [("space", "cab le"), ("delete", "cale")])
+def test_commands_edit_the_word_in_progress(name, command, text):
+    speller = Reader(literal=True, signs=[taught(name, command, is_command=True)]).speller
+    assert said(speller, spelled("cab"), signed(name), spelled("le")) == text
+
+
+def test_repeat_is_an_event_of_its_own():
+    events = play(
+        Reader(signs=[taught("circle", "repeat", is_command=True)]).speller, joints(chained(signed("circle")))
+    )
+    assert [event.kind for event in events if event.kind != "partial"] == ["repeat"]
+
+
+def test_discard_drops_a_sign_in_progress(signs):
+    reader = Reader(signs=signs)
+    for number, pose in enumerate(signed("circle", seconds=0.7)):
+        assert transcript(reader.feed(draw(pose), number / FPS)) == ""
+    assert transcript(reader.discard() + reader.finish()) == ""
+
+
+def two_hands(pace):
+    """A fist knocks beside a flat hand."""
+    flat = draw(moved(POSES["b"], x=-2), (400, 480), True)
+    for number, pose in enumerate(signed("knock", pace)[::2]):
+        yield np.hstack([draw(moved(pose, y=3), (400, 480))[:, 50:-50], flat[:, 50:-50]]), 2 * number / FPS
+
+
+def test_a_two_handed_sign_is_taught_and_read_from_pictures_and_needs_both_hands():
+    reader = Reader()
+    takes = tuple(SignRecorder(reader.finder).record(two_hands(pace)) for pace in (0.9, 1.1))
+    assert all(take.seen(1).mean() > 0.7 for take in takes)
+    reader.set_signs([Sign("Work", takes)])
+
+    def read(frames):
+        return transcript([event for frame in frames for event in reader.feed(*frame)] + reader.finish())
+
+    frames = list(two_hands(1))
+    assert read(frames) == "Work"
+    assert "Work" not in read((rgb[:, :300], seconds) for rgb, seconds in frames)
+
+
+def test_only_two_handed_signs_look_for_a_second_hand(signs, monkeypatch):
+    monkeypatch.setattr("handspell.reader.SecondHand.update", lambda *_: pytest.fail("looked for a second hand"))
+    reader = Reader(signs=signs)
+    reader.feed(draw(POSES["b"]), 0)
+    assert reader.hand is not None
+
+
+def test_good_takes_pass_the_check(signs):
+    for sign in signs:
+        check_take(sign.takes[2], sign.takes[:2], [other for other in signs if other is not sign])
+
+
+def test_the_check_names_what_is_wrong(signs):
+    circle, knock, *_ = signs
+    with pytest.raises(SignError, match="too like the sign for 'Yes'"):
+        check_take(take_of(joints(chained(signed("knock")))), (), signs)
+    with pytest.raises(SignError, match="unlike the earlier"):
+        check_take(knock.takes[0], circle.takes)
+    with pytest.raises(SignError, match="how L is spelled"):
+        check_take(take_of(joints(chained([POSES["l"]] * FPS))))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "value", "message"),
+    [(1, np.nan, "no hand"), (0.2, 1, "too briefly"), (11, 1, "at most 10 seconds"), (1, np.inf, "in the picture")],
+)
+def test_unusable_takes_are_refused(seconds, value, message):
+    with pytest.raises(SignError, match=message):
+        SignTake(np.linspace(0, seconds, 20), np.full((20, 2, 21, 3), value))
+
+
+def test_a_take_that_is_absent_for_hours_costs_nothing_to_load(signs):
+    take = signs[0].takes[0]
+    hands = take.hands.copy()
+    hands[:, 1] = hands[:, 0] + 100
+    hands[-1, 1] = hands[len(hands) // 2, 1]  # The other hand, long after the first has gone.
+    times = np.append(take.times[:-1], 1e9)
+    assert said(Reader(signs=[Sign("Late", (SignTake(times, hands),))]).speller, spelled("hi")) == "hi"
+
+
+@pytest.mark.parametrize(("text", "is_command"), [(" ", False), ("a\nb", False), ("x" * 201, False), ("quit", True)])
+def test_unusable_phrases_are_refused(signs, text, is_command):
+    with pytest.raises(SignError):
+        Sign(text, signs[0].takes, is_command)
+
+
+def test_too_many_signs_leave_the_reader_as_it_was(signs):
+    reader = Reader(signs=signs)
+    with pytest.raises(SignError, match=f"at most {MAX_SIGNS}"):
+        reader.set_signs(signs[:1] * (MAX_SIGNS + 1))
+    assert said(reader.speller, signed("circle")) == PHRASES["circle"]
