@@ -1,6 +1,6 @@
 """Start-up, idle cost, shutdown and long-run memory of the service. Linux only.
 
-    python benchmarks/service.py [--hours 8]
+    python benchmarks/service.py [--hours 8] [--fps 10]
 
 The models, espeak-ng and aplay (to ALSA's null device) are real. The camera and the pins are the tests' fakes.
 """
@@ -18,6 +18,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from gpiozero import Device
 
 from handspell.appliance.listeners import Listener
 from handspell.appliance.panel import Lights
@@ -32,7 +33,6 @@ from fakes.process import Pi
 
 STARTS = 5
 IDLE_SECONDS = 30
-REPLAY_FPS = 10
 SESSION_SECONDS = 600
 
 
@@ -96,36 +96,40 @@ class Replay(Listener):
 
     name = "replay"
 
-    def __init__(self, hours: float) -> None:
+    def __init__(self, hours: float, fps: int) -> None:
+        self._fps = fps
         demo = read_frames(str(files("handspell") / "assets/demo.mp4"))
-        clip = list({int(seconds * REPLAY_FPS): rgb for rgb, seconds in demo}.values())
+        clip = list({int(seconds * fps): rgb for rgb, seconds in demo}.values())
         self.clip_mb = sum(rgb.nbytes for rgb in clip) / 1e6
         self._pictures = itertools.cycle(clip)
-        self._frames = round(hours * 3600 * REPLAY_FPS)
+        self._frames = round(hours * 3600 * fps)
         self.service = Service(load_settings().changed("spelling", always=True), make_camera=lambda: self)
-        self.count = self.words = 0
+        self.count = self.words = self.pin_changes = 0
         self.resident: list[float] = []
 
     def read(self) -> Frame | None:
         caught_up = threading.Event()
         self.service.call(caught_up.set)
         caught_up.wait(30)
-        if self.count % (60 * REPLAY_FPS) == 0:
+        if self.count % (60 * self._fps) == 0:
+            for pin in list(Device.pin_factory.pins.values()):
+                self.pin_changes += len(pin.states) - 1
+                pin.clear_states()  # A mock pin remembers every change, which a real one does not.
             self.resident.append(resident_mb(os.getpid()) - self.clip_mb)
         self.count += 1
-        if self.count % (SESSION_SECONDS * REPLAY_FPS) == 0:
+        if self.count % (SESSION_SECONDS * self._fps) == 0:
             self.service.send(Command.STOP)
             self.service.send(Command.START)
         now = time.monotonic()
-        return Frame(next(self._pictures), self.count / REPLAY_FPS, now, now) if self.count <= self._frames else None
+        return Frame(next(self._pictures), self.count / self._fps, now, now) if self.count <= self._frames else None
 
     def on_event(self, event: Event) -> None:
         self.words += event.kind == "word"
 
 
-def replay(hours: float) -> list[bool]:
+def replay(hours: float, fps: int) -> list[bool]:
     os.environ["GPIOZERO_PIN_FACTORY"] = "mock"
-    source = Replay(hours)
+    source = Replay(hours, fps)
     service = source.service
     service.broadcast.add(source)
     service.broadcast.add(Lights(service.modes.settings, service))
@@ -135,7 +139,9 @@ def replay(hours: float) -> list[bool]:
     if service.error:
         raise service.error
     read = source.count - 1 - service.capture.dropped
-    print(f"Replayed {hours:g} hours at {REPLAY_FPS} fps: {read:,} frames read, {source.words:,} words")
+    print(f"Replayed {hours:g} hours at {fps} fps: {read:,} frames read, {source.words:,} words")
+    print(f"LED changes: {source.pin_changes:,}")
+    print("Resident MB, hour by hour:", *(f"{megabytes:.1f}" for megabytes in source.resident[1::60]))
     settled = np.array(source.resident[1:])
     return [
         source.words > 0,
@@ -146,11 +152,12 @@ def replay(hours: float) -> list[bool]:
 
 @click.command()
 @click.option("--hours", type=click.FloatRange(min=0.05), default=8.0, help="Hours of frames to replay.")
-def main(hours: float) -> None:
+@click.option("--fps", type=click.IntRange(1, 30), default=10, help="Frames in each replayed second.")
+def main(hours: float, fps: int) -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["HANDSPELL_HOME"] = home
         Path(home, "settings.toml").write_text('[speech]\ncard = "null"\n')
-        sys.exit(0 if all(time_the_process(Path(home)) + replay(hours)) else 1)
+        sys.exit(0 if all(time_the_process(Path(home)) + replay(hours, fps)) else 1)
 
 
 if __name__ == "__main__":
