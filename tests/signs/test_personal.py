@@ -1,10 +1,15 @@
+from unittest.mock import Mock, call
+
 import numpy as np
 import pytest
 from rendered_hand import POSES, draw
 from signs.acting import FPS, chained, joints, lowered, moved, play, signed, spelled, take_of, taught
 
 from handspell import Reader
+from handspell.appliance.modes import Modes, Speaks
+from handspell.appliance.settings import Settings
 from handspell.events import transcript
+from handspell.hardware.camera import Frame
 from handspell.spelling.signs.personal import check_take
 from handspell.spelling.signs.recording import SignRecorder
 from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
@@ -66,6 +71,20 @@ def test_no_phrase_in_mid_word(speller):
 def test_commands_edit_the_word_in_progress(name, command, text):
     speller = Reader(literal=True, signs=[taught(name, command, is_command=True)]).speller
     assert said(speller, spelled("cab"), signed(name), spelled("le")) == text
+
+
+def test_the_repeat_sign_makes_the_box_say_the_last_word_again():
+    speech, emitted = Mock(spec=Speaks), []
+    modes = Modes(Settings().changed("spelling", always=True), speech, emitted.append)
+    modes.reader = Reader(signs=[taught("circle", "repeat", is_command=True)])
+    modes.begin()
+    modes.say("hi")
+    for number, pose in enumerate(chained(signed("circle"))[::2]):
+        seconds = 2 * number / FPS
+        modes.advance(seconds)
+        modes.see(Frame(draw(pose), seconds, seconds, seconds))
+    assert speech.say.call_args_list == [call("hi"), call("hi")]
+    assert {event.kind for event in emitted} <= {"partial"}
 
 
 def test_repeat_is_an_event_of_its_own():

@@ -176,4 +176,7 @@ class Modes:
                     self._speech.say(event.text)
             elif event.kind == "unsure":
                 self._partial, self._word, self._unsure, self._unsure_at = "", event.text, True, self.now
+            elif event.kind == "repeat":
+                self.repeat()
+                continue
             self._emit(event)

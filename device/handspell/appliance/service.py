@@ -225,7 +225,7 @@ class Service:
         except HandspellError as error:
             words = ()
             self._set_fault("settings", " ".join([*settings.problems, str(error)]))
-        return Reader(literal=settings.spelling.literal, words=words)
+        return Reader(literal=settings.spelling.literal, words=words, built_in_signs=settings.signs.names)
 
     def _set_speaking(self, speaking: bool) -> None:
         self._speaking = speaking

@@ -58,6 +58,19 @@ class SpellingSettings:
 
 
 @dataclass(frozen=True)
+class SignSettings:
+    hello: bool = switch(False)
+    thank_you: bool = switch(False)
+    yes: bool = switch(True)
+    no: bool = switch(False)
+    please: bool = switch(False)
+
+    @property
+    def names(self) -> list[str]:
+        return [name.replace("_", " ") for name, on in dataclasses.asdict(self).items() if on]
+
+
+@dataclass(frozen=True)
 class CameraSettings:
     source: str | int = setting(
         "auto", '"auto", a camera\'s number or a path in quotes', lambda v: _is_name(v) or (type(v) is int and v >= 0)
@@ -102,6 +115,7 @@ class Settings:
     """Each dataclass field is a [section] of the file."""
 
     spelling: SpellingSettings = field(default_factory=SpellingSettings)
+    signs: SignSettings = field(default_factory=SignSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
     speech: SpeechSettings = field(default_factory=SpeechSettings)
     button: ButtonSettings = field(default_factory=ButtonSettings)

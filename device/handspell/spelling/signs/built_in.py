@@ -14,7 +14,7 @@ from handspell.vision.model import MODELS, load_network, read_model
 
 MODEL = MODELS / "signs.tflite"
 OUTPUTS = ("logits",)
-DEFAULT: tuple[str, ...] = ()
+DEFAULT = ("yes",)  # The others are sometimes read into a wave, a Z or another sign.
 WINDOW, SHORTEST = 18, 8  # steps
 
 _EVERY = 2  # steps
@@ -78,4 +78,4 @@ class BuiltInSigns:
         if self._labels[label] not in self._names or chance < _MIN_CHANCE:
             return None
         # Never as sure as a user's own sign can be, and never cheaper.
-        return Match(self._labels[label], max(self._times[0], since), self._times[-1], 0.8 * chance, 2 - chance)
+        return Match(self._labels[label], max(self._times[0], since), self._times[-1], 0.83 * chance, 2 - chance)

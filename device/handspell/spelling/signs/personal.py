@@ -28,14 +28,17 @@ _OUT_OF_PLAY_PALMS = 3.0
 # What each kind of difference costs.
 _POSE, _TRAVEL, _RESHAPING, _OTHER_POSE, _OTHER_PLACE, _EXTENT = 0.25, 0.25, 0.35, 0.04, 0.36, 0.12
 _OTHER_MISSING, _WORST_STEP = 0.12, 0.4
+_STRAY = 0.65  # the share that falls on steps that are not in the sign; the rest is on steps that were left out
+_REWARD = 0.0015  # for each step that a match accounts for, when matches are compared
 _TREMOR = 0.08  # the speed, and
 _STILL_EXTENT = 0.15  # the extent, of a hand that is held still
 
 # A sign may cost more if its own takes differ. Two hands are rarely matched by chance.
-_TOLERANCE, _LEEWAY, _TWO_HANDED_TOLERANCE = (0.075, 0.11), 2.5, 0.15
+_TOLERANCE, _LEEWAY, _TWO_HANDED_TOLERANCE = (0.1, 0.14), 2.5, 0.18
 _NEAR = 2.0  # tolerances, for one step
-_UNLIKE = 0.25
-_STRAY = 0.65
+
+# Teaching refuses a take that costs so little as another sign, or so much as its own, or is so surely a letter.
+_ALIKE, _UNLIKE = 0.03, 0.25
 _LETTER_CHANCE = 0.9
 
 
@@ -120,7 +123,7 @@ class _Examples:
             both.append(_uses_both_hands(own))
             if both[-1]:
                 own = [steps for take in takes for steps in _led_by_either(take)]
-            examples += [steps * side for steps in map(_sign_itself, own) for side in (1, MIRROR)]
+            examples += [view for steps in map(_sign_itself, own) for view in (steps, steps * MIRROR)]
             owners += [number] * 2 * len(own)
         self.both, self.owners = np.array(both), np.array(owners)
         sizes = np.array([len(steps) for steps in examples])
@@ -176,7 +179,7 @@ def _tolerance(takes: Sequence[SignTake], both: bool) -> float:
         return _TWO_HANDED_TOLERANCE
     pairs = [(take, [other for other in takes if other is not take]) for take in takes]
     differences = [_Examples([others]).cost_of(take)[0] for take, others in pairs if others] or [0]
-    return float(np.clip(_TOLERANCE[0] / 1.5 + _LEEWAY * np.median(differences), *_TOLERANCE))
+    return float(np.clip(_TOLERANCE[0] / 2 + _LEEWAY * np.median(differences), *_TOLERANCE))
 
 
 class PersonalSigns:
@@ -188,7 +191,7 @@ class PersonalSigns:
         self._tolerances = np.array([_tolerance(s.takes, b) for s, b in zip(signs, self._examples.both, strict=True)])
         self.two_handed = bool(self._examples.both.any())
         self._recent: deque[tuple[float, np.ndarray, np.ndarray]] = deque(maxlen=_LONGEST)  # newest first
-        self._near = np.zeros(len(signs), bool)
+        self._strays = np.full(len(signs), np.inf)  # of the newest step from each sign, in tolerances
 
     def reset(self) -> None:
         self._recent.clear()
@@ -197,23 +200,25 @@ class PersonalSigns:
         earlier = self._recent[min(_LAG, len(self._recent)) - 1][1] if self._recent else states
         distances = self._examples.distances(_describe(states, earlier))
         self._recent.appendleft((seconds, states, distances))
-        self._near = self._examples.nearest(distances) < _NEAR * self._tolerances
+        self._strays = self._examples.nearest(distances) / self._tolerances
 
     def is_near(self, text: str) -> bool:
-        return any(sign.text == text for sign in compress(self._signs, self._near))
+        return any(sign.text == text for sign in compress(self._signs, self._strays < 1))
 
     def match(self, since: float) -> Match | None:
         recent = [step for step in self._recent if step[0] > since]
-        if len(recent) < _SHORTEST or not self._near.any():
+        if len(recent) < _SHORTEST or self._strays.min() > _NEAR:
             return None
         times, steps, distances = map(np.array, zip(*recent, strict=True))
         owners = self._examples.owners
         costs = self._examples.costs(distances, steps)
-        costs[(costs > self._tolerances[owners]) | ~self._near[owners]] = np.inf
-        first, example = divmod(int(costs.argmin()), len(owners))
-        cost, number = float(costs[first, example]), owners[example]
-        if cost == math.inf:
+        costs[(costs > self._tolerances[owners]) | (self._strays[owners] > _NEAR)] = np.inf
+        ranks = costs - _REWARD * np.arange(len(costs))[:, None]
+        first, example = divmod(int(ranks.argmin()), len(owners))
+        rank, number = float(ranks[first, example]), owners[example]
+        if rank == math.inf:
             return None
+        cost = float(costs[:, owners == number].min())
         # The best stretch may be only a part of the sign, or take in a little of the letter before it.
         strays = self._examples.nearest(distances)[:, number] / self._tolerances[number]
         while first and strays[first] > _NEAR:
@@ -222,7 +227,7 @@ class PersonalSigns:
             first += 1
         sign, confidence = self._signs[number], 1 - cost / float(2 * self._tolerances[number])
         start, end = float(times[first]), float(times[0])
-        return Match(sign.text, start, end, confidence, cost, sign.is_command, bool(self._examples.still[example]))
+        return Match(sign.text, start, end, confidence, rank, sign.is_command, bool(self._examples.still[example]))
 
 
 def check_take(take: SignTake, earlier: Sequence[SignTake] = (), others: Sequence[Sign] = ()) -> None:
@@ -236,7 +241,7 @@ def check_take(take: SignTake, earlier: Sequence[SignTake] = (), others: Sequenc
     own = _Examples([earlier]).cost_of(take)[0] if earlier else math.inf
     if others:
         costs = _Examples([sign.takes for sign in others]).cost_of(take)
-        if costs.min() < min(own, _TOLERANCE[0] / 2):
+        if costs.min() < min(own, _ALIKE):
             raise SignError(f"that is too like the sign for {others[int(costs.argmin())].text!r}")
     if earlier and own > _UNLIKE:
         raise SignError("that was unlike the earlier takes; sign it the same way each time")

@@ -18,16 +18,17 @@ _SETTLE_SECONDS = 0.4  # with no better match, before a sign is said
 _LAPSE_SECONDS = 0.25  # with no more of a sign, before spelling resumes
 _AGAIN_SECONDS = 1.0  # the same phrase sooner than this is one sign with a pause in it
 _ALONE_SECONDS = 1.0  # in view before or after a sign, for a hand that was raised only to make it
-_LONGEST_SECONDS = 4.0  # and in all
+_VISIT_SECONDS = (0.8, 4.0)  # and in all: less is a glimpse
 _EDGE_SECONDS = 0.1
 _EDITS = ("space", "delete")
 _EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
 
-# Seconds of clearly held letters: that show a word has begun, and the most that a moving sign can pass through.
-_SPELLED, _MOST_SPELLED = 0.15, 1.4
+# Seconds of clearly held letters: that show a word has begun, and the most in a moving sign, unsure or sure.
+_SPELLED, _MOST_SPELLED = 0.15, (1.4, 2.2)
 _PASSING_SHARE = 0.45  # of a sign's time; letters that are held for more may yet turn out to be a word
 # Confidence that a sign needs: to overrule letters at once, to count amid other movement, to overrule letters at all.
-_SURE, _LIKELY, _PLAUSIBLE = 0.8, 0.75, 0.6
+_SURE, _LIKELY, _PLAUSIBLE = 0.84, 0.79, 0.66
+_BETTER = 0.02  # a gain in confidence that is worth waiting for more of
 
 
 def _edits_word(match: Match) -> bool:
@@ -96,7 +97,7 @@ class SigningSpeller(Speller):
         if said and said.text == match.text and not match.is_command and match.start - said.end < _AGAIN_SECONDS:
             self._said = replace(said, end=match.end)
         elif best is None or match.cost < best.cost:
-            if best is None or best.text != match.text or match.cost < 0.9 * best.cost:
+            if best is None or best.text != match.text or match.confidence > best.confidence + _BETTER:
                 self._improved_at = match.end
             self._best = match
 
@@ -109,7 +110,7 @@ class SigningSpeller(Speller):
     def _was_no_sign(self, match: Match, time: float) -> bool:
         if match.confidence < _LIKELY and time - match.end > _ALONE_SECONDS:
             return True
-        if not match.is_still and self._spelled_during(match) > _MOST_SPELLED:
+        if not match.is_still and self._spelled_during(match) > _MOST_SPELLED[match.confidence > _SURE]:
             return True
         return self._spelled(lambda hold: hold.start > match.end) > _SPELLED
 
@@ -132,7 +133,7 @@ class SigningSpeller(Speller):
         if not hand_left and not spelled:  # A moving sign looks idle to the speller. A better match may come.
             return super()._end_word()
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS
-        alone = alone and self._last.time - self._seen_since < _LONGEST_SECONDS
+        alone = alone and _VISIT_SECONDS[0] < self._last.time - self._seen_since < _VISIT_SECONDS[1]
         needed = (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0
         self._best = None
         return (self._say(best) if best.confidence > max(needed, 0 if alone else _LIKELY) else []) + super()._end_word()

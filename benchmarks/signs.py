@@ -1,0 +1,145 @@
+"""Scores personal and built-in signs, and what they cost: python benchmarks/signs.py DATA
+
+The built-in signs are scored with the models that models/build_signs.py leaves in .cache/signs/.
+"""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import numpy as np
+from tqdm import tqdm
+
+from handspell import Reader
+from handspell.dataset import Recording, listed_clips
+from handspell.evaluation.sign_takes import LabelledTake, labelled_takes
+from handspell.events import Word
+from handspell.media.videos import read_frames
+from handspell.spelling.signs.built_in import DEFAULT, BuiltInSigns, available
+from handspell.spelling.signs.sign import TAKES_WANTED, Sign
+from handspell.vision.hand import Hand
+from handspell.vision.model import read_model
+from handspell.vision.second_hand import SecondHand
+
+AT_ONCE = 10
+Takes = dict[str, dict[str, list[LabelledTake]]]  # by signer, then by sign
+Tracks = dict[Recording, list[tuple[Hand | None, float, Hand | None]]]
+
+
+def lessons(takes: Takes, draws: int, first: bool = False) -> Iterator[tuple[str, list[Sign], list[LabelledTake]]]:
+    """A signer, ten of their signs as taught, and their other takes of those."""
+    random = np.random.default_rng(0)
+    for signer, own in takes.items():
+        for _ in range(draws if len(own) >= AT_ONCE else 0):
+            signs, others = [], []
+            for text in random.choice(sorted(own), AT_ONCE, replace=False).tolist():
+                order = [own[text][n] for n in (range if first else random.permutation)(len(own[text]))]
+                signs.append(Sign(text, tuple(take.timed() for take in order[:TAKES_WANTED])))
+                others += order[TAKES_WANTED:]
+            yield signer, signs, others
+
+
+def score_personal(reader: Reader, takes: Takes) -> None:
+    for draws, first in ((8, False), (2, True)):
+        outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+        for signer, signs, others in lessons(takes, draws, first):
+            reader.set_signs(signs, ())
+            for take in others:
+                text = take.read_by(reader.speller)
+                outcomes[signer]["right" if text == take.text else "wrong" if text else "silent"] += 1
+        total = sum(outcomes.values(), Counter())
+        shares = ", ".join(f"{total[name] / total.total():.1%} {name}" for name in ("right", "silent", "wrong"))
+        each = ", ".join(f"{signer} {counts['right'] / counts.total():.1%}" for signer, counts in outcomes.items())
+        click.echo(f"Personal, {'first' if first else 'random'} three takes: {shares} of {total.total()} ({each})")
+
+
+def score_built_in(reader: Reader, takes: Takes, folds: Path) -> None:
+    right: dict[str, dict[int, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for path in sorted(folds.glob("*.tflite")):
+        names = read_model(path).manifest["offered"]
+        reader.speller.use([BuiltInSigns(names, path)])
+        for text in takes[path.stem].keys() & names:
+            for fps in (10, 15, 30):
+                right[text][fps] += [take.read_by(reader.speller, fps) == text for take in takes[path.stem][text]]
+    for text, results in sorted(right.items()):
+        rates = ", ".join(f"{np.mean(own):.1%} at {fps} fps" for fps, own in results.items())
+        click.echo(f"Built-in {text!r}, {len(results[15])} takes of unseen signers: {rates}")
+
+
+def track(reader: Reader, data: Path) -> Tracks:
+    reader.set_signs((), ())
+    tracks: Tracks = defaultdict(list)
+    spent, frames = np.zeros(2), 0
+    for clip in tqdm(listed_clips(data), "Tracking", disable=None, leave=False):
+        second = SecondHand(reader.finder)
+        for rgb, seconds in read_frames(clip.path):
+            began = time.process_time()
+            reader.feed(rgb, seconds)
+            fed = time.process_time()
+            other = None if clip.kind == "letter" else second.update(rgb, seconds, reader.hand)
+            tracks[clip].append((reader.hand, seconds, other))
+            if clip.kind == "word":
+                spent, frames = spent + np.array([fed - began, time.process_time() - fed]), frames + 1
+        reader.finish()
+    whole, extra = 1000 * spent / frames
+    click.echo(f"Word videos, CPU ms a frame: {whole:.2f} with no signs, and {extra:.2f} more to find a second hand")
+    return tracks
+
+
+def replay(reader: Reader, tracks: Tracks, kinds: tuple[str, ...], both: bool) -> tuple[dict[Recording, list], float]:
+    """Each clip's words, and the CPU ms a frame on the word videos."""
+    words, spent, frames = {}, 0.0, 0
+    for clip, sightings in tracks.items():
+        if clip.kind in kinds:
+            began = time.process_time()
+            events = [
+                e for hand, at, other in sightings for e in reader.speller.feed(hand, at, other if both else None)
+            ]
+            words[clip] = [e for e in events + reader.speller.finish() if isinstance(e, Word) and e.kind == "word"]
+            if clip.kind == "word":
+                spent, frames = spent + time.process_time() - began, frames + len(sightings)
+    return words, 1000 * spent / frames
+
+
+def report_firing(name: str, reader: Reader, tracks: Tracks, kinds: tuple[str, ...], both: bool = False) -> None:
+    spotters = reader.speller.spotters
+    words, with_signs = replay(reader, tracks, kinds, both)
+    reader.speller.use(())
+    plain, without = replay(reader, tracks, ("word",), both)
+    reader.speller.use(spotters)
+    changed = sum([w.text for w in plain[clip]] != [w.text for w in words[clip]] for clip in plain)
+    click.echo(f"{name}: {with_signs - without:+.3f} ms a frame; {changed} word videos read differently")
+    for kind in kinds:
+        clips = [clip for clip in words if clip.kind == kind]
+        fired = [f"{c.text or c.path.name}: {w.text}" for c in clips for w in words[c] if not w.letters]
+        click.echo(f"  {len(fired)} signs in {len(clips)} {kind} clips  {'; '.join(fired)}")
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--folds", type=click.Path(path_type=Path), default=Path(__file__).parents[1] / ".cache" / "signs")
+@click.option("--only", type=click.Choice(["takes", "videos"]), help="Run one half.")
+def main(data: Path, folds: Path, only: str | None) -> None:
+    takes: Takes = defaultdict(lambda: defaultdict(list))
+    for take in labelled_takes(data):
+        if take.kind == "sign":
+            takes[take.signer][take.text].append(take)
+    reader = Reader()
+    if only != "videos":
+        score_built_in(reader, takes, folds)
+        score_personal(reader, takes)
+    if only == "takes":
+        return
+    tracks = track(reader, data)
+    for name, names in (("The default signs", DEFAULT), ("Every built-in sign", available())):
+        reader.set_signs((), names)
+        report_firing(name, reader, tracks, ("word", "negative", "letter", "sign"))
+    for signer, signs, _ in lessons(takes, 2):
+        reader.set_signs(signs, ())
+        report_firing(f"Ten of {signer}'s signs", reader, tracks, ("word", "negative"), both=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+from collections import defaultdict
+
+import pytest
+from rendered_hand import Performance
+from signs.acting import joints, play, spelled
+
+from handspell import Reader
+from handspell.appliance.settings import SignSettings
+from handspell.dataset import listed_clips
+from handspell.evaluation.sign_takes import labelled_takes
+from handspell.events import Word, transcript
+from handspell.media.videos import read_frames
+from handspell.spelling.features import palm_size
+from handspell.spelling.signs.built_in import DEFAULT, available
+from handspell.spelling.signs.sign import Sign, SignError
+
+
+@pytest.fixture(scope="module")
+def takes(data):
+    by_sign = defaultdict(list)
+    for take in labelled_takes(data):
+        if (take.signer, take.kind) == ("s01b", "sign"):
+            by_sign[take.text].append(take)
+    return by_sign
+
+
+def test_only_the_signs_that_are_on_are_read(takes):
+    def read(reader):
+        return [text for text in available() if takes[text][5].read_by(reader.speller) == text]
+
+    assert read(Reader()) == list(DEFAULT)
+    assert read(Reader(built_in_signs=())) == []
+    assert read(Reader(built_in_signs=available())) == list(available())
+
+
+def test_no_built_in_sign_in_mid_word(takes):
+    word, nod = joints(spelled("cab")), takes["yes"][5].hands[1:, 0].repeat(2, 0)
+    nod = list((nod - nod[0, 0]) * palm_size(word[-1]) / palm_size(nod[0]) + word[-1][0])
+    speller = Reader().speller
+    assert transcript(play(speller, nod)) == "yes"
+    assert transcript(play(speller, word + nod[:30])).startswith("cab")
+    assert "yes" not in transcript(play(speller, word + nod[:30]))
+
+
+def test_a_personal_sign_wins_over_a_built_in_one(takes):
+    reader = Reader()
+    reader.set_signs([Sign("Come in", tuple(take.timed() for take in takes["yes"][:3]))])
+    assert takes["yes"][5].read_by(reader.speller) == "Come in"
+    reader.set_signs([])
+    assert takes["yes"][5].read_by(reader.speller) == "yes"
+
+
+@pytest.mark.parametrize("pace", [0.7, 2, 5])
+@pytest.mark.parametrize("text", ["sass mass", "no note", "bob zoo", "jazz 55"])
+def test_every_sign_on_leaves_spelling_as_it_was(text, pace):
+    hands = [points for points, _ in Performance(text, pace, "bounce").joints()]
+    on, off = (transcript(play(Reader(built_in_signs=names).speller, hands)) for names in (available(), ()))
+    assert on == off != ""
+
+
+def test_a_wave_says_nothing_by_default():
+    assert transcript(play(Reader().speller, [points for points, _ in Performance("~").joints()])) == ""
+
+
+def test_names_are_checked_in_any_letter_case():
+    Reader(built_in_signs=["Thank  You"])
+    with pytest.raises(SignError, match="no built-in sign 'i love you'; they are: hello, "):
+        Reader(built_in_signs=["i love you"])
+
+
+def test_the_settings_offer_the_same_signs_and_defaults():
+    assert SignSettings().names == list(DEFAULT)
+    assert SignSettings(**dict.fromkeys(vars(SignSettings()), True)).names == list(available())
+
+
+def test_real_clips_of_people_not_trained_on(data):
+    reader = Reader(built_in_signs=["yes", "please"])
+    clips = [clip for clip in listed_clips(data) if clip.kind == "sign" and clip.text in ("yes", "please", "milk")]
+    assert len(clips) == 6
+    for clip in clips:
+        events = [event for frame in read_frames(clip.path) for event in reader.feed(*frame)] + reader.finish()
+        signs = [event.text for event in events if isinstance(event, Word) and not event.letters]
+        assert signs == ([] if clip.text == "milk" else [clip.text]), clip.path.name
+
+
+def test_real_takes_of_ten_personal_signs(takes):
+    texts = sorted(takes)[:10]
+    signs = [Sign(text, tuple(take.timed() for take in takes[text][4::8])) for text in texts]
+    speller = Reader(signs=signs, built_in_signs=()).speller
+    right = [take.read_by(speller) == text for text in texts for take in takes[text][1::4]]
+    assert sum(right) >= 0.9 * len(right)
