@@ -52,7 +52,8 @@ def score_personal(reader: Reader, takes: Takes) -> None:
         total = sum(outcomes.values(), Counter())
         shares = ", ".join(f"{total[name] / total.total():.1%} {name}" for name in ("right", "silent", "wrong"))
         each = ", ".join(f"{signer} {counts['right'] / counts.total():.1%}" for signer, counts in outcomes.items())
-        click.echo(f"Personal, {'first' if first else 'random'} three takes: {shares} of {total.total()} ({each})")
+        which = "first" if first else "random"
+        click.echo(f"Personal, {which} three takes: {total['right']} of {total.total()}; {shares} ({each})")
 
 
 def score_built_in(reader: Reader, takes: Takes, folds: Path) -> None:
