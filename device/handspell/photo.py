@@ -15,6 +15,7 @@ from handspell.vision.region import checked_picture
 _LETTER_LIKE = {"1": "d", "4": "b"}
 
 
+
 @dataclass(frozen=True)
 class PhotoReading:
     text: str  # empty if there is no hand, or it makes no letter
@@ -31,7 +32,7 @@ class PhotoReader:
         return name_shape(self.classifier, self.look(rgb), digits)
 
     def look(self, rgb: np.ndarray) -> list[Hand]:
-        """The hand, and the hand in a mirror: the networks' mistakes differ, and partly cancel."""
+        """The hand, and the hand in a mirror: the landmark network's mistakes differ, and partly cancel."""
         rgb = checked_picture(rgb)
         hand = self.finder.find(rgb)
         if hand is None:

@@ -1,17 +1,21 @@
 """Cuts the stream of frames into holds and strokes. It cuts too often: slots.py joins and drops the pieces."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from handspell.spelling.classifier import log_softmax
-from handspell.spelling.movement import AGAIN, HOLD, PHASES, WIPE, J, Z
+from handspell.spelling.movement import AGAIN, HOLD, PHASES, REST, WIPE, J, Z
 
-MIN_HOLD_CHANCE = 0.3
+MIN_HOLD_CHANCE = 0.25
+REST_SHARE = 0.25
 MIN_AGAIN_CHANCE = 0.4
 MIN_STROKE_CHANCE = 0.35
 SAME_SHAPE_OVERLAP = 0.6
+TRAVEL = len(PHASES)  # A gap is the seconds of each phase, and then the palms that the hand travelled.
+_NO_GAP = np.zeros(TRAVEL + 1)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Hold:
     evidence: np.ndarray  # weighted sum of the frames' log probabilities
     states: np.ndarray  # weighted sum of the frames' states
     path: tuple[np.ndarray, ...]  # each frame's state, for a stroke
-    gap: np.ndarray  # seconds of each phase since the last hold
+    gap: np.ndarray  # since the hold before
 
     @cached_property
     def shapes(self) -> np.ndarray:
@@ -58,17 +62,23 @@ def overlap(a: np.ndarray, b: np.ndarray) -> float:
 
 class Holds:
     def __init__(self, going_on: Hold | None = None) -> None:
-        self.pieces = [replace(going_on, gap=np.zeros(len(PHASES)))] if going_on else []
+        self.pieces = [replace(going_on, gap=_NO_GAP)] if going_on else []
         self.open = going_on is not None  # whether the last piece is still going on
-        self.gap = np.zeros(len(PHASES))
+        self.gap = _NO_GAP
+        self._state: np.ndarray | None = None
 
     def add(self, moment: Moment) -> None:
-        kind = _kind_of(moment.phases.tolist())
+        before, self._state = self._state, moment.state
+        phases = moment.phases.tolist()
+        # A clear letter may be made on the move, above all the first, while the hand is still rising.
+        phases[HOLD] += REST_SHARE * phases[REST] * math.exp(2 * moment.shapes.max())
+        kind = _kind_of(phases)
         if kind is None:
-            self.gap = self.gap + moment.phases * moment.seconds
+            travel = 0 if before is None else math.dist(moment.state[:2], before[:2]) / before[2]
+            self.gap = self.gap + np.append(moment.phases * moment.seconds, travel)
             self.open = False
             return
-        weight = float(moment.phases[kind]) * moment.seconds
+        weight = phases[kind] * moment.seconds
         start, state = moment.time, moment.state
         path = () if kind == HOLD else (state,)
         piece = Hold(
@@ -79,7 +89,7 @@ class Holds:
             self.pieces[-1] = last.joined(piece)
         else:
             self.pieces.append(piece)
-            self.open, self.gap = True, np.zeros(len(PHASES))
+            self.open, self.gap = True, _NO_GAP
 
 
 def _kind_of(phases: list[float]) -> int | None:

@@ -12,21 +12,26 @@ import numpy as np
 
 from handspell.spelling.classifier import NO_LETTER
 from handspell.spelling.features import lengths
-from handspell.spelling.holds import SAME_SHAPE_OVERLAP, Hold, overlap
+from handspell.spelling.holds import SAME_SHAPE_OVERLAP, TRAVEL, Hold, overlap
 from handspell.spelling.movement import AGAIN, BETWEEN, HOLD, REST, WIPE, J, Z
-from handspell.spelling.strokes import MIN_WEIGHT_OF, is_stroke, sweeps
+from handspell.spelling.strokes import MIN_WEIGHT_OF, is_double_z, is_stroke
 
-MIN_WEIGHT = 0.035
-MIDDLE_SHARE = 0.22  # of this signer's usual hold, below which a hold is no letter
-EDGE_SHARE = 0.42  # the same for the first and last letter, which people hold longer
+MIN_WEIGHT = 0.025
+MIDDLE_SHARE = 0.19  # of this signer's usual hold, below which a hold is no letter
+EDGE_SHARE = 0.38  # the same for the first and last letter, which people hold longer
+EDGE_LENGTH = 3.0
+MOST_BLANK = 0.7
 STEEPNESS = 3.0
+BRIEF = 0.07
 STROKE_PAUSE = 0.6
-DOUBLE_SECONDS = 0.09
+DOUBLE_SECONDS = 0.07
+TRAVEL_SECONDS = 0.12
+EVENNESS = 0.8
 STILL_SECONDS = 0.04
 STILL_POSE = 0.11
 SLOW_HOLD = 0.45
 SETTLING = 2.5
-DOUBTFUL = 2.0  # log odds within which the language model may have a say on whether a hold is a letter
+DOUBTFUL = 3.0  # log odds within which the language model may have a say on whether a hold is a letter
 
 # The shapes in which a stroke starts and ends are part of it.
 _BEFORE_STROKE = {J: {"i", "y"}, Z: {"1", "d", "x", "g", "p", "q"}, WIPE: {"5", "4"}}
@@ -52,7 +57,7 @@ def slots_of(pieces: list[Hold], labels: list[str], deletes: list[float], formin
     While `forming`, the last hold has had no time to prove itself, and is shown on trust.
     """
     holds = _without_stroke_ends(_real_strokes(_joined(_whole_strokes(pieces, labels))), labels)
-    holds = _dropped(holds, {index for index, hold in enumerate(holds) if _is_blank(hold, labels)})
+    holds = _dropped(holds, {index for index, hold in enumerate(holds) if _blankness(hold, labels) > MOST_BLANK})
     odds: list[float] = []
     while holds:
         odds = _letter_odds(holds, forming)
@@ -78,12 +83,15 @@ def pace_of(slots: list[Slot]) -> float | None:
     return statistics.median(b - a for a, b in pairwise(starts)) if len(starts) > 1 else None
 
 
-def _is_blank(hold: Hold, labels: list[str]) -> bool:
-    return hold.kind == HOLD and labels[hold.label] == NO_LETTER
+def _blankness(hold: Hold, labels: list[str]) -> float:
+    return math.exp(hold.shapes[labels.index(NO_LETTER)]) if hold.kind == HOLD else 0.0
 
 
-def _again_seconds(hold: Hold) -> float:
-    return float(hold.gap[AGAIN] + 0.3 * (hold.gap[BETWEEN] + hold.gap[REST]))
+def _double_odds(first: Hold, second: Hold) -> float:
+    """That a shape was made twice. A long hold has more time to wobble, and a slow signer's repeat is slow too."""
+    seconds = second.gap[AGAIN] + 0.3 * (second.gap[BETWEEN] + second.gap[REST])
+    seconds += TRAVEL_SECONDS * min(second.gap[TRAVEL], 1.5)
+    return STEEPNESS * math.log(seconds / (DOUBLE_SECONDS * (1 + min(first.weight + second.weight, 2.5))) + 1e-6)
 
 
 def _continues(first: Hold, second: Hold) -> bool:
@@ -92,9 +100,9 @@ def _continues(first: Hold, second: Hold) -> bool:
     if first.kind != HOLD:
         return second.start - first.end < 0.12
     if first.label == second.label:
-        return _again_seconds(second) < 0.6 * DOUBLE_SECONDS
+        return _double_odds(first, second) < -1.5
     # The classifier changed its mind, but the hand did not move.
-    return second.gap.sum() < STILL_SECONDS and (
+    return second.gap[:TRAVEL].sum() < STILL_SECONDS and (
         overlap(first.shapes, second.shapes) > SAME_SHAPE_OVERLAP
         or lengths((first.state - second.state)[3:].reshape(21, 3)).mean() < STILL_POSE
     )
@@ -122,6 +130,7 @@ def _dropped(holds: list[Hold], indexes: set[int]) -> list[Hold]:
         else:
             gap = hold.gap.copy()
             gap[AGAIN if hold.kind == Z else HOLD] += hold.weight  # A sliding L or D starts out like a Z.
+            gap[TRAVEL] += sum(math.dist(a[:2], b[:2]) / a[2] for a, b in pairwise(hold.path))
     return _joined(kept) if indexes else holds
 
 
@@ -135,10 +144,10 @@ def _whole_strokes(pieces: list[Hold], labels: list[str]) -> list[Hold]:
             continue
         holds.append(piece)
         if piece.kind in (J, Z) and (
-            stroke is None or piece.weight > 2 * MIN_WEIGHT or piece.kind == holds[stroke].kind
+            stroke is None or piece.weight > BRIEF or piece.kind == holds[stroke].kind
         ):
             stroke = len(holds) - 1
-        elif stroke is not None and piece.weight > 2 * MIN_WEIGHT:
+        elif stroke is not None and piece.weight > BRIEF:
             own = _BEFORE_STROKE[holds[stroke].kind] | {NO_LETTER, labels[holds[stroke].label]}
             stroke = stroke if labels[piece.label] in own else None
     return holds
@@ -157,7 +166,7 @@ def _without_stroke_ends(holds: list[Hold], labels: list[str]) -> list[Hold]:
         for step, shapes in ((-1, _BEFORE_STROKE[stroke.kind] | own), (1, _AFTER_STROKE[stroke.kind] | own)):
             other = index + step
             while 0 <= other < len(holds) and holds[other].kind == HOLD:
-                if labels[holds[other].label] not in shapes and holds[other].weight > 2 * MIN_WEIGHT:
+                if labels[holds[other].label] not in shapes and holds[other].weight > BRIEF:
                     break
                 if labels[holds[other].label] in shapes:
                     ends.add(other)
@@ -168,33 +177,38 @@ def _without_stroke_ends(holds: list[Hold], labels: list[str]) -> list[Hold]:
 def _letter_odds(holds: list[Hold], forming: bool) -> list[float]:
     last = len(holds) - 1
     # The usual hold is the one that a random moment falls in. The word's ends count for less, being held longer.
-    weights = sorted(hold.weight / (1 if 0 < index < last else 2.5) for index, hold in enumerate(holds))
+    weights = sorted(
+        hold.weight / (1 if 0 < index < last and hold.kind == HOLD else EDGE_LENGTH) for index, hold in enumerate(holds)
+    )
     running = np.cumsum(np.sqrt(weights))
     usual = weights[int(running.searchsorted(running[-1] / 2))]
+    evenness = 1 + EVENNESS * (min(usual, 0.8) - 0.2)  # Slow signers hold each letter about as long as the next.
     odds = []
     for index, hold in enumerate(holds):
         share = 0 if forming and index == last else MIDDLE_SHARE if 0 < index < last else EDGE_SHARE
         clarity = math.exp(hold.shapes.max() / 2)
-        odds.append(STEEPNESS * math.log(hold.weight * clarity / (MIN_WEIGHT + share * usual)))
+        odds.append(STEEPNESS * math.log(hold.weight * clarity / (MIN_WEIGHT + share * usual * evenness)))
     for index, (first, second) in enumerate(pairwise(holds)):
         # A slow signer's letters have a movement between them. Without one, a shape was only settling.
-        if usual > SLOW_HOLD and second.gap.sum() < STILL_SECONDS and not (forming and index + 1 == last):
+        if usual > SLOW_HOLD and second.gap[:TRAVEL].sum() < STILL_SECONDS and not (forming and index + 1 == last):
             odds[index + (second.weight < first.weight)] -= SETTLING
     return [value if hold.kind == HOLD else math.inf for value, hold in zip(odds, holds, strict=True)]
 
 
 def _slots_for(hold: Hold, odds: float, before: Hold | None, after: Hold | None, labels: list[str]) -> list[Slot]:
     if hold.kind != HOLD:
-        twice = hold.kind == Z and (sweeps(hold) >= 6 or labels[hold.label] in _TWO_FINGERS)
+        twice = hold.kind == Z and (is_double_z(hold) or labels[hold.label] in _TWO_FINGERS)
         return [Slot(hold, {"j" if hold.kind == J else "z": 0.0}, min(0.6 + hold.weight, 0.95))] * (1 + twice)
     if before and before.kind == HOLD and before.label == hold.label:
-        odds = min(odds, STEEPNESS * math.log(_again_seconds(hold) / DOUBLE_SECONDS + 1e-6))
+        odds = min(odds, _double_odds(before, hold))
     little_finger = labels[hold.label] in _BEFORE_STROKE[J]
     if little_finger and before and before.kind == J and not after:
         odds = -DOUBTFUL  # The hand turns back after a J, the little finger still up.
     shapes = hold.shapes
     choices = {labels[n]: shapes[n].item() for n in np.argsort(-shapes)[:5] if labels[n] != NO_LETTER}
-    best = shapes.max().item()
+    best = max(choices.values())
+    blank = _blankness(hold, labels) + 1e-6
+    odds = min(odds, math.log((1 - blank) / blank) + (1.0 if before and after else -1.0))
     if little_finger and after and after.kind == HOLD and labels[after.label] not in _TURNED:
         # A quick J can be a blur, but it is far more movement than the way from I to an upright letter.
         choices["j"] = best + STEEPNESS * math.log((after.gap[J] + 0.3 * after.gap[REST] + 1e-6) / MIN_WEIGHT_OF[J])

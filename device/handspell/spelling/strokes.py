@@ -8,8 +8,10 @@ from handspell.spelling.movement import WIPE, J, Z
 MIN_WEIGHT_OF = {J: 0.12, Z: 0.2, WIPE: 0.1}
 # In palms.
 MIN_SWEEP = 0.25
+SWEEP_SHARE = 0.4
 MIN_Z_HEIGHT = 0.2
 MIN_WIPE = 0.9
+SURE_Z = 0.7
 _FALL = 0.35
 _WAVE_PAUSE = 0.35
 _INDEX_TIP = slice(3 + 3 * 8, 3 + 3 * 8 + 2)
@@ -23,10 +25,14 @@ def _fingertip(stroke: Hold) -> np.ndarray:
     return np.asarray(_palm(stroke) + np.array(stroke.path)[:, _INDEX_TIP])
 
 
-def sweeps(stroke: Hold) -> int:
-    """How many times the fingertip goes left or right."""
-    across = _fingertip(stroke)[:, 0].tolist()
-    least = max(MIN_SWEEP, 0.4 * (max(across) - min(across)))
+def is_double_z(stroke: Hold) -> bool:
+    return _sweeps(stroke) >= 5 and _sweeps(stroke, axis=1) >= 3
+
+
+def _sweeps(stroke: Hold, axis: int = 0) -> int:
+    """How many times the fingertip goes left or right, or on axis 1 up or down."""
+    across = _fingertip(stroke)[:, axis].tolist()
+    least = max(MIN_SWEEP, SWEEP_SHARE * (max(across) - min(across)))
     count, heading, low, high = 0, 0, across[0], across[0]
     for x in across:
         low, high = min(low, x), max(high, x)
@@ -43,7 +49,7 @@ def is_stroke(stroke: Hold, holds: list[Hold]) -> bool:
     if stroke.kind == Z:
         heights = _fingertip(stroke)[:, 1]
         descent = heights[len(heights) * 2 // 3 :].mean() - heights[: len(heights) // 3 + 1].mean()
-        return sweeps(stroke) >= 5 or (sweeps(stroke) >= 2 + (stroke.weight < 0.45) and descent > MIN_Z_HEIGHT)
+        return _sweeps(stroke) >= 5 or (_sweeps(stroke) >= 2 + (stroke.weight < SURE_Z) and descent > MIN_Z_HEIGHT)
     path = _palm(stroke)
     across, down = path[-1] - path[0]
     if stroke.kind == J:  # An I or a Y that falls at the end of a word starts out like a J, but never curves.

@@ -3,12 +3,13 @@
 from enum import Enum
 from itertools import pairwise
 
-from handspell.spelling.movement import HOLD
+from handspell.spelling.movement import HOLD, REST
 from handspell.spelling.slots import Slot
 
 # Seconds of clear holding that a word of one, two, or more letters needs, and how many more for each second of
 # other movement around it. Most signs, and most gestures, pass through a letter's shape or two.
 _PROOF = ((0.3, 0.5), (0.2, 0.18), (0.18, 0.1))
+_WITHIN = 0.7  # more again, for such movement between the letters
 _MOST_MOVEMENT = 1.5
 MIN_CONFIDENCE = 0.42
 _MIN_DIGIT_CONFIDENCE = 0.5
@@ -31,7 +32,8 @@ def judge(letters: list[str], slots: list[Slot], movement: float, expects_number
         return Verdict.NOT_SPELLING
     least, more = _PROOF[min(len(letters), len(_PROOF)) - 1]
     clear = sum(slot.hold.weight * (slot.confidence**2 if slot.hold.kind == HOLD else 2) for slot in slots)
-    if clear < least + more * min(movement, _MOST_MOVEMENT):
+    within = sum(slot.hold.gap[REST] for slot in slots[1:])
+    if clear < least + more * min(movement, _MOST_MOVEMENT) + _WITHIN * within:
         return Verdict.UNSURE if len(letters) > 2 else Verdict.NOT_SPELLING
     if confidence_of(slots) < MIN_CONFIDENCE or _may_be_a_number_sign(letters, slots):
         return Verdict.UNSURE

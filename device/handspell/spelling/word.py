@@ -9,7 +9,7 @@ from handspell.spelling.holds import Hold, Holds, Moment
 from handspell.spelling.movement import HOLD, REST
 from handspell.spelling.slots import Slot, pace_of, slots_of
 
-LOWERED_PALMS = 1.4
+LOWERED_PALMS = 1.6
 LOWERED_SECONDS = 0.3  # J, P and Q dip for less
 RELAXED_SECONDS = 0.45
 MAX_PIECES = 120

@@ -9,7 +9,7 @@ from handspell.spelling.classifier import DIGIT_SHAPES
 from handspell.spelling.language import Language
 from handspell.spelling.slots import Slot
 
-NEAR_TIE = 2.6  # log odds; a shape that is clearer than this stands, whatever the language model thinks
+NEAR_TIE = 3.0  # log odds; a shape that is clearer than this stands, whatever the language model thinks
 LANGUAGE_WEIGHT = 0.55
 _BEAM = 16
 _SWITCH_COST = 2.2  # between letters and digits within a word

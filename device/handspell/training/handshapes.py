@@ -14,6 +14,7 @@ from handspell.training.quantise import quantise, save_model
 
 _ROUND = 20_480
 _FLUENT_SHARE = 0.25
+_HURRIED_SHARE = 0.3
 _FACING_SHARE = 0.35
 _RESTING_SHARE = 0.12
 _SHOWN_SIDEWAYS = list("cdfox")
@@ -43,6 +44,8 @@ class _Sampler:
         for name in np.unique(names):
             some = chosen & (names == name)
             shapes[some] = poses.fluent(shapes[some], name, self.random)
+        hurried = (self.random.random(_ROUND) < _HURRIED_SHARE) & (classes != self.no_letter)
+        shapes[hurried] = poses.coarticulated(shapes[hurried], shapes[: hurried.sum()], self.random)
         facing = (self.random.random(_ROUND) < _FACING_SHARE) & np.isin(names, _SHOWN_SIDEWAYS)
         shapes[facing] = poses.facing_the_camera(shapes[facing], self.random)
         resting = np.flatnonzero((self.random.random(_ROUND) < _RESTING_SHARE) & np.isin(names, _UPRIGHT_LETTERS))

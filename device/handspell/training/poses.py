@@ -84,6 +84,9 @@ def fluent(poses: np.ndarray, label: str, random: np.random.Generator) -> np.nda
             bend(poses, finger, 2, -0.5 * flat)
             bend(poses, finger, 3, -0.3 * flat)
         _touch_with_thumb(poses, poses[:, [8, 12]].mean(1) + np.float32([0, 0.08, 0]))
+    elif label == "i":  # the thumb strays outward
+        outward = _unit(poses[:, 5] - poses[:, 17])
+        _touch_with_thumb(poses, poses[:, 5] + outward * (0.6 * amount[:, None] ** 2))
     elif label == "k":  # the middle finger points forward
         upright = np.einsum("ni,ni->n", _unit(poses[:, 12] - poses[:, 9]), _unit(poses[:, 8] - poses[:, 5]))
         bend(poses, MIDDLE, 1, (1.4 * amount - np.arccos(upright.clip(-1, 1))).clip(0))
@@ -94,6 +97,18 @@ def fluent(poses: np.ndarray, label: str, random: np.random.Generator) -> np.nda
             bend(poses, finger, 3, -0.3 * amount)
     elif label in ("g", "h"):  # pointing partly at the camera
         poses = turned(poses, _Y, 0.9 * amount * np.sign(poses[:, 8, 0] - poses[:, 0, 0]))
+    return poses
+
+
+def coarticulated(poses: np.ndarray, neighbours: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """At speed a letter keeps some of its neighbour, most of all in the thumb and the little finger."""
+    poses, neighbours = as_right_hands(poses), as_right_hands(neighbours)
+    neighbours = neighbours @ palm_axes(neighbours).swapaxes(1, 2) @ palm_axes(poses)
+    shares = random.uniform(0, 0.22, (len(poses), 1)) + np.zeros(len(FINGERS))
+    shares[:, [THUMB, LITTLE]] += random.uniform(0, 0.75, (len(poses), 2)) * (random.random((len(poses), 2)) < 0.2)
+    for finger, (_, base, *rest) in enumerate(FINGERS):
+        wanted = neighbours[:, rest] - neighbours[:, [base]] + poses[:, [base]]
+        poses[:, rest] += shares[:, finger, None, None] * (wanted - poses[:, rest])
     return poses
 
 
