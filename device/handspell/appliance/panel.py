@@ -13,6 +13,7 @@ from handspell.hardware.pins import PinError, Pins
 
 RETRY_SECONDS = 2.0
 BLANK_SECONDS = 120.0
+LINK_SECONDS = 60.0
 
 
 class Lights(Listener):
@@ -71,9 +72,18 @@ class Oled(Listener):
         self._display: Display | None = None
         self._shown: Screen | None = None
         self._changed_at, self._tried_at = time.monotonic(), -math.inf
+        self._link, self._link_at = "", -math.inf
+
+    def show_link(self, link: str) -> bool:
+        """From any thread. It stays for a minute, or until a letter is spelled. False if there is no display."""
+        if present := self._display is not None:
+            self._link, self._link_at = link, time.monotonic()
+        return present
 
     def on_status(self, status: Status) -> None:
         self._status, self._changed_at = status, time.monotonic()
+        if status.partial:
+            self._link_at = -math.inf
 
     def refresh(self) -> None:
         now = time.monotonic()
@@ -83,6 +93,8 @@ class Oled(Listener):
         # A still picture burns in, and the last word is nobody else's business.
         resting = self._status.mode is Mode.READY and now - self._changed_at > BLANK_SECONDS
         screen = Screen() if resting and not self._status.faults else screen_for(self._status)
+        if now - self._link_at < LINK_SECONDS:
+            screen = Screen(link=self._link)
         try:
             if not self._display and now - self._tried_at >= RETRY_SECONDS:
                 self._tried_at = now

@@ -14,6 +14,7 @@ from handspell.state import state_dir
 VERSION = 1
 MAX_BYTES = 100_000
 _MAX_BROKEN_LINES = 10
+_HOST = r"[A-Za-z0-9_-]{1,63}(\.[A-Za-z0-9_-]{1,63})*"
 
 
 def setting(default: Any, allowed: str, accepts: Callable[[Any], bool]) -> Any:
@@ -40,6 +41,10 @@ def choice(default: Any, *options: Any) -> Any:
 
 def text(default: str) -> Any:
     return setting(default, "a name in quotes", _is_name)
+
+
+def pattern(default: str, allowed: str, expression: str) -> Any:
+    return setting(default, allowed, lambda value: type(value) is str and bool(re.fullmatch(expression, value)))
 
 
 def _is_name(value: Any) -> bool:
@@ -111,6 +116,23 @@ class DisplaySettings:
 
 
 @dataclass(frozen=True)
+class WebSettings:
+    enabled: bool = switch(True)
+    port: int = whole_number(8355, 1024, 65535)
+    address: str = pattern("auto", '"auto", or a host\'s name or IPv4 address in quotes', _HOST)
+
+
+@dataclass(frozen=True)
+class MqttSettings:
+    host: str = pattern("", "a host's name or address in quotes, with no mqtt:// or port", f"|{_HOST}")
+    port: int = whole_number(1883, 1, 65535)
+    topic: str = pattern("handspell", "a topic in quotes, with no + or #", r"[^+#\0]{0,200}[^+#\0/]")
+    username: str = pattern("", "text in quotes", ".{0,1000}")
+    password: str = pattern("", "text in quotes", ".{0,1000}")
+    tls: bool = switch(False)
+
+
+@dataclass(frozen=True)
 class Settings:
     """Each dataclass field is a [section] of the file."""
 
@@ -121,6 +143,8 @@ class Settings:
     button: ButtonSettings = field(default_factory=ButtonSettings)
     lights: LightSettings = field(default_factory=LightSettings)
     display: DisplaySettings = field(default_factory=DisplaySettings)
+    web: WebSettings = field(default_factory=WebSettings)
+    mqtt: MqttSettings = field(default_factory=MqttSettings)
     problems: tuple[str, ...] = ()
 
     def changed(self, section: str, **values: Any) -> "Settings":
@@ -197,7 +221,8 @@ def _read_section(name: str, table: dict[str, Any], problems: list[str]) -> Any:
         if rule["accepts"](value):
             values[key] = value
         else:
-            problems.append(f"{name}.{key} is {json.dumps(table[key], default=str)}. It must be {rule['allowed']}.")
+            shown = "wrong" if key == "password" else json.dumps(table[key], default=str)
+            problems.append(f"{name}.{key} is {shown}. It must be {rule['allowed']}.")
     return _SECTIONS[name](**values)
 
 

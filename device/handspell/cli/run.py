@@ -19,7 +19,8 @@ _DRAIN_SECONDS = 30
 @click.option("--camera", metavar="auto|INDEX|FILE", help="The camera, or a video to play in real time.")
 @click.option("--always", is_flag=True, help="Spell from the start, with no button.")
 @click.option("--json", "as_json", is_flag=True, help="Print each event as a line of JSON.")
-def command(camera: str | None, always: bool, as_json: bool) -> None:
+@click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="The captions page's port.")
+def command(camera: str | None, always: bool, as_json: bool, port: int | None) -> None:
     """Be the appliance: watch, and say and show each word.
 
     On a laptop the space bar is the button. With a video, the command ends when it does.
@@ -30,7 +31,7 @@ def command(camera: str | None, always: bool, as_json: bool) -> None:
         from handspell.appliance.service import Service
         from handspell.hardware.camera import is_file
 
-        settings = _settings(camera, always)
+        settings = _settings(camera, always, port)
         if not systemd.is_service() and not is_file(settings.camera.source):
             stack.enter_context(borrow_hardware())
         service = Service(settings)
@@ -50,13 +51,15 @@ def command(camera: str | None, always: bool, as_json: bool) -> None:
         raise service.error
 
 
-def _settings(camera: str | None, always: bool) -> "Settings":
+def _settings(camera: str | None, always: bool, port: int | None) -> "Settings":
     from handspell.appliance.settings import load_settings
     from handspell.hardware.camera import is_file, open_camera
 
     settings = load_settings()
     if always:
         settings = settings.changed("spelling", always=True)
+    if port:
+        settings = settings.changed("web", enabled=True, port=port)
     if camera is not None:
         settings = settings.changed("camera", source=camera)
         if is_file(camera):
@@ -71,10 +74,19 @@ def _add_listeners(service: "Service", settings: "Settings", as_json: bool) -> N
     draws_line = _is_terminal(sys.stderr) and not (as_json and _is_terminal(sys.stdout))
     logging.basicConfig(format=f"{terminal.CLEAR_LINE if draws_line else ''}%(message)s")
     logging.getLogger("handspell").setLevel(logging.INFO)
+    oled = None
     if has_pins():
         service.broadcast.add(panel.Lights(settings, service))
         if settings.display.driver != "none":
-            service.broadcast.add(panel.Oled(settings.display))
+            service.broadcast.add(oled := panel.Oled(settings.display))
+    if settings.web.enabled:
+        from handspell.web.server import CaptionServer
+
+        service.broadcast.add(CaptionServer(service, settings.web, oled.show_link if oled else None))
+    if settings.mqtt.host:
+        from handspell.appliance.mqtt import Mqtt
+
+        service.broadcast.add(Mqtt(settings.mqtt))
     if draws_line:
         service.broadcast.add(terminal.StatusLine())
     if sys.stdout and (as_json or not (systemd.may_reach_journal(sys.stdout) or (draws_line and sys.stdout.isatty()))):

@@ -27,6 +27,8 @@ class Screen:
     heading: str = ""
     large: str = ""
     note: str = ""
+    link: str = ""
+    """Shown as a QR code, in place of the rest."""
 
 
 class Display:
@@ -70,6 +72,8 @@ def draw(screen: Screen) -> "Image":
     from PIL import Image
 
     picture = Image.new("1", SIZE)
+    if screen.link:
+        return _with_code(picture, screen.link)
     picture.paste(1, (0, 0), _line(screen.heading[:_COLUMNS]))
     # A long word gets narrower letters, and a very long one shows its end, where the spelling is.
     large = _line(screen.large[-_COLUMNS:])
@@ -78,6 +82,20 @@ def draw(screen: Screen) -> "Image":
     rows = 2 if screen.large else 4
     for row, line in enumerate(textwrap.wrap(screen.note, _COLUMNS, max_lines=rows, placeholder="...")):
         picture.paste(1, (0, SIZE[1] - (rows - row) * _GLYPH_HEIGHT), _line(line))
+    return picture
+
+
+def _with_code(picture: "Image", link: str) -> "Image":
+    """Dark on a lit screen. A link of up to 53 characters gets two pixels a module."""
+    import segno
+    from PIL import ImageDraw
+
+    code = segno.make_qr(link)
+    scale = max(SIZE[1] // len(code.matrix), 1)
+    left, top = ((side - scale * len(code.matrix)) // 2 for side in SIZE)
+    picture.paste(1, (left - 4 * scale, 0, SIZE[0] - left + 4 * scale, SIZE[1]))
+    rows = enumerate(code.matrix_iter(scale, border=0))
+    ImageDraw.Draw(picture).point([(left + x, top + y) for y, row in rows for x, dark in enumerate(row) if dark], 0)
     return picture
 
 

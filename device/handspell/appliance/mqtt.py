@@ -1,0 +1,71 @@
+"""Publishes each event to an MQTT broker, and holds words for a while when the broker is away."""
+
+import contextlib
+import json
+import logging
+import time
+from collections import deque
+from typing import Any
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.reasoncodes import ReasonCode
+
+from handspell.appliance.listeners import Listener
+from handspell.appliance.settings import MqttSettings
+from handspell.events import Event
+
+MAX_WAITING = 1000
+STALE_SECONDS = 60.0  # A word that arrives later than this could set something off that nobody now expects.
+KEEPALIVE_SECONDS = 15
+log = logging.getLogger(__name__)
+
+
+class Mqtt(Listener):
+    interval = 0.5
+
+    def __init__(self, settings: MqttSettings) -> None:
+        self._settings = settings
+        self._waiting: deque[tuple[float, Event]] = deque(maxlen=MAX_WAITING)
+        self._state = ""
+        self._client = client = Client(CallbackAPIVersion.VERSION2)
+        if settings.username:
+            client.username_pw_set(settings.username, settings.password)
+        if settings.tls:
+            client.tls_set()
+        client.will_set(f"{settings.topic}/status", "offline", qos=1, retain=True)
+        client.max_queued_messages_set(MAX_WAITING)
+        client.reconnect_delay_set(1, 5)
+        client.on_connect = self._on_connect
+        client.on_connect_fail = lambda *_: self._note("cannot be reached, or its certificate is not trusted")
+        client.connect_async(settings.host, settings.port, KEEPALIVE_SECONDS)
+        client.loop_start()
+
+    def on_event(self, event: Event) -> None:
+        if event.kind != "partial" or self._client.is_connected():
+            self._waiting.append((time.monotonic(), event))
+
+    def refresh(self) -> None:
+        while self._waiting and self._client.is_connected():
+            at, event = self._waiting.popleft()
+            if time.monotonic() - at < STALE_SECONDS:
+                topic = f"{self._settings.topic}/{event.kind}"
+                self._client.publish(topic, json.dumps(event.as_dict()), qos=0 if event.kind == "partial" else 1)
+
+    def close(self) -> None:
+        self.refresh()
+        with contextlib.suppress(RuntimeError, ValueError):  # Raised if it is not connected.
+            self._client.publish(f"{self._settings.topic}/status", "offline", qos=1, retain=True).wait_for_publish(0.3)
+        self._client.disconnect()
+
+    def _on_connect(self, client: Client, userdata: Any, flags: Any, reason: ReasonCode, properties: Any) -> None:
+        if reason.is_failure:
+            self._note(f"refused the connection ({reason}). Check mqtt.username and mqtt.password")
+        else:
+            self._note("is connected")
+            client.publish(f"{self._settings.topic}/status", "online", qos=1, retain=True)
+
+    def _note(self, state: str) -> None:
+        if state != self._state:
+            log.info("The MQTT broker at %s:%d %s.", self._settings.host, self._settings.port, state)
+        self._state = state

@@ -1,0 +1,1 @@
+"""The captions page and its server."""

@@ -1,0 +1,90 @@
+// The key in the link decides the view: the owner gets the controls, and a viewer the captions alone.
+
+import { follow, get, key, persist, request } from "./api.js";
+import { Captions } from "./captions.js";
+import { $, make, notify, remembered } from "./page.js";
+
+const QUIET_MILLISECONDS = 4000;
+const OVERLAY_MILLISECONDS = 10_000;
+const root = document.documentElement;
+const options = new URLSearchParams(location.search);
+
+function setTheme(theme) {
+  root.dataset.theme = theme;
+  $("theme").setAttribute("aria-pressed", theme === "dark");
+}
+
+function setScale(scale) {
+  root.style.setProperty("--scale", Math.min(Math.max(scale, 0.5), 3));
+}
+
+// Gives the page a class once the function returned has not been called for a while.
+function whenQuiet(className, milliseconds) {
+  let timer;
+  return () => {
+    root.classList.remove(className);
+    clearTimeout(timer);
+    timer = setTimeout(() => root.classList.add(className), milliseconds);
+  };
+}
+
+async function download(form) {
+  const href = URL.createObjectURL(await (await request(`transcript.${form}`)).blob());
+  Object.assign(make("a"), { href, download: `captions.${form}` }).click();
+  setTimeout(URL.revokeObjectURL, 60_000, href);
+}
+
+function watch() {
+  const captions = new Captions("span");
+  const stirred = whenQuiet("still", QUIET_MILLISECONDS);
+  const captioned = whenQuiet("silent", OVERLAY_MILLISECONDS);
+  setScale(Number(options.get("size") ?? remembered("scale")) || 1);
+  for (const [id, factor] of [["smaller", 0.8], ["larger", 1.25]]) {
+    $(id).onclick = () => {
+      setScale(root.style.getPropertyValue("--scale") * factor);
+      remembered("scale", root.style.getPropertyValue("--scale"));
+    };
+  }
+  $("fullscreen").hidden = !document.fullscreenEnabled;
+  $("fullscreen").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen());
+  for (const name of ["pointermove", "keydown"]) addEventListener(name, stirred);
+  stirred();
+  return follow("events", (message) => {
+    if (message.kind === "reply") return;
+    captions.handle(message);
+    if (message.text) captioned();
+  });
+}
+
+async function own() {
+  // The address bar may be on a projector, or be copied to share "the page".
+  if (remembered("owner", key)) history.replaceState(null, "", location.pathname);
+  const { openSigner } = await persist(() => import("./signer.js"));
+  return follow("events?status", await openSigner());
+}
+
+setTheme(options.get("theme") ?? remembered("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
+root.classList.toggle("overlay", options.has("overlay"));
+$("theme").onclick = () => {
+  setTheme(root.dataset.theme === "dark" ? "light" : "dark");
+  remembered("theme", root.dataset.theme);
+};
+for (const button of document.querySelectorAll("[data-download]")) button.onclick = () => download(button.dataset.download);
+addEventListener("hashchange", () => location.reload());
+addEventListener("unhandledrejection", (event) => notify(event.reason.message, 6));
+
+async function open() {
+  const hello = await persist(() => get("hello"));
+  if (hello) {
+    const owns = hello.role === "owner" && !options.has("overlay");
+    root.dataset.role = owns ? "owner" : "viewer";
+    $("live").hidden = false;
+    await (owns ? own() : watch());
+  }
+  // The key was refused, at once or when it was renewed.
+  delete root.dataset.role;
+  notify("");
+  for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== "unpaired";
+}
+
+open();
