@@ -248,6 +248,18 @@ remove_old_releases() {
     done
 }
 
+# The captions page stays closed to the network unless someone at a terminal says yes.
+offer_pairing() {
+    local answer=
+    [[ ! -e $STATE/pairing.json ]] || return 0
+    if ! $dry_run && [[ -t 0 ]]; then
+        say "Captions on phones need a page that is open to your network, for those who have its link."
+        read -rt 300 -p "Open it now? [y/N] " answer || answer=
+    fi
+    if [[ ${answer,,} == y* ]] && run runuser -u handspell -- "$COMMAND" pair; then return; fi
+    say "For captions on a phone or a projector, run \`handspell pair\`."
+}
+
 install_handspell() {
     local boot_config
     check_system
@@ -275,6 +287,7 @@ install_handspell() {
 
     $dry_run || say "Handspell is installed. Log in again to use its commands without sudo."
     if $reboot_needed; then say "The display and a new speaker work only after \`sudo reboot\`."; fi
+    offer_pairing
     # A part that is not wired yet is no reason to fail the install.
     run runuser -u "${SUDO_USER:-root}" -- "$COMMAND" doctor || say "Fix what is listed, then run \`handspell doctor\`."
 }

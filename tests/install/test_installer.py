@@ -2,6 +2,7 @@
 
 import os
 import platform
+import pty
 import shutil
 import subprocess
 import tempfile
@@ -115,6 +116,18 @@ def test_dry_run_tries_the_release_before_it_switches_and_ends_with_doctor(insta
     steps = result.stdout
     assert steps.index("try_release") < steps.index("/opt/handspell/current") < steps.index("systemctl restart")
     assert steps.endswith("/usr/local/bin/handspell doctor\n")
+
+
+@pytest.mark.parametrize(("typed", "pairs"), [("y", True), ("Yes", True), ("", False), ("no", False), (None, False)])
+def test_it_pairs_only_after_a_yes_at_a_terminal(tmp_path, typed, pairs):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, f"{typed}\n".encode())
+    script = 'source "$1"; STATE=$2; run() { echo "$@"; }; offer_pairing'
+    source = {"input": b"y\n"} if typed is None else {"stdin": terminal}
+    command = ["bash", "-c", script, "test", REPOSITORY / "install.sh", tmp_path]
+    result = subprocess.run(command, capture_output=True, check=True, timeout=30, **source)
+    os.close(keyboard), os.close(terminal)
+    assert result.stdout.endswith(b"handspell pair\n") == pairs
 
 
 def test_uninstall_leaves_the_state(installer):
