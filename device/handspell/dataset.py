@@ -1,14 +1,18 @@
 """Lists a labelled folder: SIGNER/LABEL/FILE, with or without a photos/ level, and videos/labels.csv."""
 
 import csv
+import re
+import string
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 from handspell.errors import HandspellError
 from handspell.media.finding import find_inputs
 
-NO_LETTER_LABELS = ("none", "other")
+NO_LETTER_LABELS = ("none", "other", "nothing")
 MOVING_LETTERS = ("j", "z")
 # One public set invents gestures for a space and a delete.
 NOT_STILL_LABELS = (*MOVING_LETTERS, "space", "del")
@@ -30,6 +34,17 @@ def clean_label(label: str) -> str:
     return " ".join(unicodedata.normalize("NFC", label).lower().split())
 
 
+def folder_name(label: str) -> str:
+    """Escapes, as in a web address, what some file system would refuse or hide."""
+    return re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|%]', lambda match: f"%{ord(match[0]):02X}", label)
+
+
+def is_asl(labels: Iterable[str]) -> bool:
+    """Most of A to Z, and nothing that ASL lacks."""
+    others = set(labels) - {*string.digits, *NO_LETTER_LABELS, *NOT_STILL_LABELS}
+    return others <= set(string.ascii_lowercase) and len(others) >= 20
+
+
 def filed_recordings(folder: Path) -> list[Recording]:
     """The photos, or clips, that their folders label."""
     doubtful = {
@@ -40,7 +55,7 @@ def filed_recordings(folder: Path) -> list[Recording]:
     for found in find_inputs([str(root)]):
         parts = found.in_folder.parts if found.in_folder else ()
         if len(parts) >= 3 and not found.incidental and not found.problem and parts[0] not in _NOT_SIGNERS:
-            signer, label = parts[0], clean_label(parts[1])
+            signer, label = parts[0], clean_label(unquote(parts[1]))
             recordings.append(Recording(Path(found.path), signer, label, doubtful=(signer.lower(), label) in doubtful))
     return recordings
 

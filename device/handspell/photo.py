@@ -15,7 +15,6 @@ from handspell.vision.region import checked_picture
 _LETTER_LIKE = {"1": "d", "4": "b"}
 
 
-
 @dataclass(frozen=True)
 class PhotoReading:
     text: str  # empty if there is no hand, or it makes no letter
@@ -49,7 +48,8 @@ def name_shape(classifier: Classifier, looks: list[Hand], digits: bool = False) 
     votes: dict[str, float] = {}
     for label, chance in zip(classifier.labels, (chances / chances.sum()).tolist(), strict=True):
         text = (digit_of if digits else _LETTER_LIKE).get(label, label)
-        text = text if text != NO_LETTER and text.isdigit() == digits else ""
+        text = text if text.isdigit() == digits else ""
+        text = "" if label == NO_LETTER else text if classifier.asl else label
         votes[text] = votes.get(text, 0.0) + chance
     best = max(votes, key=votes.__getitem__)
     return PhotoReading(best, votes[best], looks[0])

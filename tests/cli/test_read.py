@@ -31,7 +31,7 @@ class ScriptedReader:
 
     hand = None
 
-    def __init__(self, literal=False, words=()):
+    def __init__(self, literal=False, words=(), model=None):
         ScriptedReader.options = literal, words
         self.hint, self._seconds, self._pending = None, -1, []
 
@@ -51,6 +51,9 @@ class ScriptedReader:
 
 
 class ScriptedPhotoReader:
+    def __init__(self, model=None):
+        assert model is None
+
     def read(self, rgb, digits=False):
         return SimpleNamespace(text=("2" if digits else "v") if rgb.any() else "", confidence=0.87654, hand=None)
 

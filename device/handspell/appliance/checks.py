@@ -48,7 +48,7 @@ class Helper:
 def run_checks(settings: Settings, helper: Helper | None = None) -> Iterator[Check]:
     """Takes a few seconds, during which a running service lends its hardware. Not for the frame thread."""
     yield from _guarded("settings", _settings(settings))
-    yield from _guarded("models", _models())
+    yield from _guarded("models", _models(settings))
     yield _storage()
     try:
         with borrow_hardware() as running:
@@ -82,10 +82,16 @@ def _settings(settings: Settings) -> Iterator[Check]:
         yield Check("settings", "ok", f"{source}; {len(words)} words of your own.")
 
 
-def _models() -> Iterator[Check]:
+def _models(settings: Settings) -> Iterator[Check]:
+    from handspell.spelling.classifier import Classifier
+    from handspell.spelling.profiles import store
     from handspell.vision.model import check_models
 
     check_models()
+    if settings.spelling.model_path:
+        Classifier(settings.spelling.model_path)
+    if settings.spelling.profile:
+        store.load(settings.spelling.profile)
     yield Check("models", "ok", "Each matches its manifest.")
 
 

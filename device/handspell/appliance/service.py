@@ -26,6 +26,7 @@ from handspell.state import state_dir
 
 if TYPE_CHECKING:
     from handspell.reader import Reader
+    from handspell.teaching.tutor import Tutor
 
 MAX_WAITING_COMMANDS = 100
 MAX_SAY_CHARACTERS = 1000
@@ -65,6 +66,8 @@ class Service:
         self._thread = threading.Thread(target=self._run, name="frames", daemon=True)
         self.finished = threading.Event()
         self.error: Exception | None = None
+        self.tutor: Tutor | None = None
+        self._words_problem = ""
         self.broadcast = Broadcast()
         self.speech = Speech(settings.speech, lambda speaking: self.call(partial(self._set_speaking, speaking)))
         self.modes = Modes(settings, self.speech, self.broadcast.send_event)
@@ -97,6 +100,13 @@ class Service:
     def call(self, work: Callable[[], object]) -> None:
         """Runs `work` on the frame thread between frames, where it may use `modes` and `modes.reader`."""
         self._inbox.put(work)
+
+    def refresh_profile(self) -> None:
+        """On the frame thread: takes up a profile that was changed or switched."""
+        if self.tutor:
+            self.tutor.refresh()
+            problems = [*self.modes.settings.problems, self._words_problem, self.tutor.problem]
+            self._set_fault("settings", " ".join(filter(None, problems)))
 
     def report(self, part: str, problem: str | None) -> None:
         """Shows or clears a fault in one of the parts of BLINK_CODES that the loop does not watch by itself."""
@@ -199,6 +209,7 @@ class Service:
         self._checked_at = time.monotonic()
         self._set_fault("disk", board.disk_problem(state_dir()))
         if self.modes.reader:
+            self.refresh_profile()
             return
         try:
             reader = self._make_reader()
@@ -212,20 +223,20 @@ class Service:
         reader.finish()
         self.modes.reader = reader
         self._set_fault("models", None)
+        self.refresh_profile()
         if self.modes.mode is Mode.READY:
             self.modes.begin()
 
     def _default_reader(self) -> "Reader":
-        from handspell.reader import Reader
+        from handspell.teaching.tutor import Tutor
         from handspell.user_words import load_words
 
-        settings = self.modes.settings
         try:
             words = load_words()
         except HandspellError as error:
-            words = ()
-            self._set_fault("settings", " ".join([*settings.problems, str(error)]))
-        return Reader(literal=settings.spelling.literal, words=words, built_in_signs=settings.signs.names)
+            words, self._words_problem = (), str(error)
+        self.tutor = Tutor(self.modes.settings, words)
+        return self.tutor
 
     def _set_speaking(self, speaking: bool) -> None:
         self._speaking = speaking

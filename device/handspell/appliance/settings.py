@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import re
 import tomllib
 from collections.abc import Callable
@@ -9,7 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from handspell.state import state_dir
+from handspell.errors import HandspellError
+from handspell.state import state_dir, write_atomically
 
 VERSION = 1
 MAX_BYTES = 100_000
@@ -47,6 +49,10 @@ def pattern(default: str, allowed: str, expression: str) -> Any:
     return setting(default, allowed, lambda value: type(value) is str and bool(re.fullmatch(expression, value)))
 
 
+def optional_text() -> Any:
+    return setting("", "a name in quotes, or empty quotes", lambda value: value == "" or _is_name(value))
+
+
 def _is_name(value: Any) -> bool:
     return type(value) is str and value.isprintable() and bool(value.strip())
 
@@ -60,6 +66,12 @@ class SpellingSettings:
     always: bool = switch(False)
     literal: bool = switch(False)
     idle_seconds: float = number(30, 2, 3600)
+    profile: str = optional_text()
+    model: str = optional_text()
+
+    @property
+    def model_path(self) -> Path | None:
+        return state_dir() / os.path.expanduser(self.model) if self.model else None  # noqa: PTH111 (never raises)
 
 
 @dataclass(frozen=True)
@@ -171,6 +183,25 @@ def load_settings() -> Settings:
     if len(content) > MAX_BYTES:
         return Settings(problems=(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.",))
     return parse_settings(content.decode("utf-8-sig", errors="replace"))
+
+
+def save_settings(section: str, changes: dict[str, Any]) -> None:
+    """Keeps whatever else the user has written in the file."""
+    import tomlkit
+
+    def as_written(name: str, table: Any) -> str:
+        return next((key for key in table if key.lower() == name), name)
+
+    path = settings_path()
+    try:
+        source = path.read_bytes().decode("utf-8-sig") if path.exists() else f"version = {VERSION}\n"
+        document = tomlkit.parse(source.replace("\r\n", "\n"))
+        table = document.setdefault(as_written(section, document), {})
+        for name, value in changes.items():
+            table[as_written(name, table)] = value
+    except (OSError, TypeError, ValueError, tomlkit.exceptions.TOMLKitError) as error:
+        raise HandspellError(f"The change is not saved: {path} has a mistake in it.") from error
+    write_atomically(path, tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in source else "\n"))
 
 
 def parse_settings(source: str) -> Settings:

@@ -36,7 +36,7 @@ class Report:
 
     def start(self, number: int, path: str) -> None:
         self._done = number
-        self._bar.set_description_str(_one_line(path)[-40:], refresh=False)
+        self._bar.set_description_str(one_line(path)[-40:], refresh=False)
         self.advance(0)
 
     def advance(self, fraction: float) -> None:
@@ -74,10 +74,10 @@ class Report:
 
     def _print(self, line: str, err: bool = False) -> None:
         self._bar.clear()  # The next step draws it again.
-        click.echo(_one_line(line), err=err)
+        click.echo(one_line(line), err=err)
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     """A file's name may hold line breaks, terminal commands, or bytes that are no text."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 

@@ -35,7 +35,7 @@ def command(
     from handspell.evaluation.scoring import Scorer
 
     scorer = Scorer(model, sorted(folds.glob("*.tflite")) if folds else (), literal)
-    report = summarise(list(scorer.results(folder, photos=not only_listed)), apart)
+    report = summarise(list(scorer.results(folder, photos=not only_listed)), apart, scorer.asl)
     click.echo(json.dumps(report) if as_json else as_text(report))
     if pictures:
         from handspell.evaluation.pictures import draw

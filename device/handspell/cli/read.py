@@ -14,6 +14,7 @@ from handspell.media.finding import Input, find_inputs
 from handspell.media.outputs import Outputs, drafting
 from handspell.media.reading import FileReader, Reading
 from handspell.media.videos import Video, open_video
+from handspell.spelling.profiles import store
 from handspell.user_words import load_words
 
 _SUBTITLE_WRITERS = {".srt": subtitles.srt, ".vtt": subtitles.webvtt}
@@ -31,6 +32,8 @@ _FILE_SUFFIXES = {*_SUBTITLE_WRITERS, ".mp4", ".mov", ".jpg", ".jpeg", ".png", "
 @click.option("--overwrite", is_flag=True, help="Let --srt, --vtt and --annotate replace files, though never an input.")
 @click.option("--digits", is_flag=True, help="Read photos as digits rather than letters.")
 @click.option("--literal", is_flag=True, help="Read videos without the language model.")
+@click.option("--profile", metavar="NAME", help="Read with the letters and signs that this person has taught.")
+@click.option("--model", type=click.Path(path_type=Path), help="Use a classifier that `train` made.")
 def command(
     paths: tuple[str, ...],
     as_json: bool,
@@ -42,6 +45,8 @@ def command(
     overwrite: bool,
     digits: bool,
     literal: bool,
+    profile: str | None,
+    model: Path | None,
 ) -> None:
     """Read the fingerspelling in photos, videos and folders.
 
@@ -55,11 +60,12 @@ def command(
     if wav:
         check_wav_path(wav)
     speech = Speech() if speak or wav else None
+    reader = FileReader(digits, literal, load_words, model, None if profile is None else store.load(profile))
     texts = []
 
     with closing(Report(len(inputs), as_json, named=outputs.several)) as report:
         destinations = {suffix: path for suffix, path in ((".srt", srt), (".vtt", vtt)) if path}
-        job = _Job(FileReader(digits, literal, load_words), outputs, report, annotate, destinations)
+        job = _Job(reader, outputs, report, annotate, destinations)
         for number, source in enumerate(inputs):
             report.start(number, source.path)
             texts.append(job.read(source))

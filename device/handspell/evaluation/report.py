@@ -57,14 +57,14 @@ def _letters(results: Sequence[Result]) -> Figures:
     }
 
 
-def _figures(results: list[Result], apart: Sequence[str]) -> Figures:
+def _figures(results: list[Result], apart: Sequence[str], moving: Sequence[str]) -> Figures:
     def of(medium: str, kind: str) -> list[Result]:
         return [result for result in results if (result.medium, result.recording.kind) == (medium, kind)]
 
     def is_blank(result: Result) -> bool:
         return result.recording.text in NO_LETTER_LABELS
 
-    photos = [r for r in of("photo", "letter") if not is_blank(r) and r.recording.text not in NOT_STILL_LABELS]
+    photos = [r for r in of("photo", "letter") if not is_blank(r) and r.recording.text not in moving]
     letters = [r for r in photos if not r.recording.text.isdigit() and r.recording.signer not in apart]
     sound = [result for result in photos if not result.recording.doubtful]
     figures = {
@@ -87,12 +87,13 @@ def _figures(results: list[Result], apart: Sequence[str]) -> Figures:
     return {name: values for name, values in figures.items() if values["total"]}
 
 
-def summarise(results: list[Result], apart: Sequence[str] = ()) -> Figures:
+def summarise(results: list[Result], apart: Sequence[str] = (), asl: bool = True) -> Figures:
     """Signers in `apart` get a line of their own. Those that were trained on are kept out of the scores."""
+    moving = NOT_STILL_LABELS if asl else ()
     return {
         "format": REPORT_FORMAT,
-        "scores": _figures([result for result in results if not result.trained_on], apart),
-        "trained_on": _figures([result for result in results if result.trained_on], apart),
+        "scores": _figures([result for result in results if not result.trained_on], apart, moving),
+        "trained_on": _figures([result for result in results if result.trained_on], apart, moving),
         "clips": [
             {"file": str(result.recording.path), "label": result.recording.text, "text": result.text}
             for result in results

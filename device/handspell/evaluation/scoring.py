@@ -43,6 +43,7 @@ class Scorer:
     def __init__(self, model: Path | None = None, folds: Sequence[Path] = (), literal: bool = False) -> None:
         self._reader, self._photos = Reader(literal, model=model), PhotoReader(model)
         self._classifiers = [self._photos.classifier, *map(Classifier, folds)]
+        self.asl = self._photos.classifier.asl
 
     def results(self, folder: Path, photos: bool = True, signers: Sequence[str] | None = None) -> Iterator[Result]:
         recordings = (filed_recordings(folder) if photos else []) + listed_clips(folder)

@@ -13,6 +13,9 @@ from handspell.media import FilePath
 from handspell.media.annotate import annotate_photo, annotating_video
 from handspell.media.photos import load_photo
 from handspell.media.videos import Video
+from handspell.spelling.profiles.applying import apply_profile
+from handspell.spelling.profiles.personal import personalised
+from handspell.spelling.profiles.profile import Profile
 
 
 @dataclass(frozen=True)
@@ -29,14 +32,22 @@ class FileReader:
     digits: bool = False
     literal: bool = False
     words: Callable[[], tuple[str, ...]] = tuple  # Called at the first video, since photos need no word list.
+    model: Path | None = None
+    profile: Profile | None = None
 
     @cached_property
     def _photo_reader(self) -> "handspell.PhotoReader":
-        return handspell.PhotoReader()
+        reader = handspell.PhotoReader(self.model)
+        if self.profile:
+            reader.classifier = personalised(reader.classifier, self.profile.letters)
+        return reader
 
     @cached_property
     def _reader(self) -> "handspell.Reader":
-        return handspell.Reader(literal=self.literal, words=self.words())
+        reader = handspell.Reader(literal=self.literal, words=self.words(), model=self.model)
+        if self.profile:
+            apply_profile(reader, self.profile)
+        return reader
 
     def read_photo(self, path: FilePath, copy: Path | None = None) -> Reading:
         rgb = load_photo(path)

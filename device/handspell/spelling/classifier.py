@@ -28,6 +28,8 @@ class Classifier:
         model = read_model(path or MODELS / "classifier.tflite", FEATURE_VERSION)
         self.labels: list[str] = model.manifest["labels"]
         self.trained_on: list[str] = model.manifest.get("signers", [])
+        # Another alphabet's labels are only names: no J or Z is traced, no O is a zero, and English is no guide.
+        self.asl = bool(model.manifest.get("asl", True))
         self.network = load_network(model, OUTPUTS)
         self._input = np.zeros(GEOMETRY_SIZE + APPEARANCE_SIZE, np.float32)
         fits = self.network.input_shape == self._input.shape and NO_LETTER in self.labels

@@ -46,6 +46,12 @@ def windows(times: np.ndarray, states: np.ndarray, moments: np.ndarray) -> np.nd
     return np.concatenate(parts, 1, dtype=np.float32).clip(-2.5, 2.5)
 
 
+def without_traced_letters(phases: np.ndarray) -> np.ndarray:
+    result = phases.copy()
+    result[[BETWEEN, J, Z]] = phases[[BETWEEN, J, Z]].sum(), 0, 0
+    return result
+
+
 class Movement:
     def __init__(self) -> None:
         model = read_model(MODELS / "movement.tflite", FEATURE_VERSION)

@@ -143,9 +143,7 @@ def _whole_strokes(pieces: list[Hold], labels: list[str]) -> list[Hold]:
             holds[stroke:] = [holds[stroke].joined(piece)]
             continue
         holds.append(piece)
-        if piece.kind in (J, Z) and (
-            stroke is None or piece.weight > BRIEF or piece.kind == holds[stroke].kind
-        ):
+        if piece.kind in (J, Z) and (stroke is None or piece.weight > BRIEF or piece.kind == holds[stroke].kind):
             stroke = len(holds) - 1
         elif stroke is not None and piece.weight > BRIEF:
             own = _BEFORE_STROKE[holds[stroke].kind] | {NO_LETTER, labels[holds[stroke].label]}
@@ -209,7 +207,7 @@ def _slots_for(hold: Hold, odds: float, before: Hold | None, after: Hold | None,
     best = max(choices.values())
     blank = _blankness(hold, labels) + 1e-6
     odds = min(odds, math.log((1 - blank) / blank) + (1.0 if before and after else -1.0))
-    if little_finger and after and after.kind == HOLD and labels[after.label] not in _TURNED:
+    if little_finger and after and after.kind == HOLD and after.gap[J] and labels[after.label] not in _TURNED:
         # A quick J can be a blur, but it is far more movement than the way from I to an upright letter.
         choices["j"] = best + STEEPNESS * math.log((after.gap[J] + 0.3 * after.gap[REST] + 1e-6) / MIN_WEIGHT_OF[J])
     if odds < DOUBTFUL:

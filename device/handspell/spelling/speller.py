@@ -10,11 +10,11 @@ from handspell.events import Event, Letter, Partial, Word
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.holds import Moment
 from handspell.spelling.language import Language
-from handspell.spelling.movement import LOOKAHEAD, Movement, states_of
+from handspell.spelling.movement import LOOKAHEAD, Movement, states_of, without_traced_letters
 from handspell.spelling.slots import Slot, pace_of
 from handspell.spelling.verdict import Verdict, confidence_of, judge
 from handspell.spelling.word import LOWERED_PALMS, WordInProgress
-from handspell.spelling.wording import announces_number, readings
+from handspell.spelling.wording import Reading, announces_number, readings
 from handspell.vision.hand import Hand
 
 GONE_SECONDS = 0.45  # longer than a dropout
@@ -107,9 +107,9 @@ class Speller:
             first, longest = _FRAME_SECONDS
             seconds = min(frame.time - self._judged, longest) if self._judged > -math.inf else first
             self._judged = frame.time
-            if self._word.add(
-                Moment(frame.time, seconds, frame.shapes, self._movement.phases(frame.time), frame.state)
-            ):
+            phases = self._movement.phases(frame.time)
+            phases = phases if self.classifier.asl else without_traced_letters(phases)
+            if self._word.add(Moment(frame.time, seconds, frame.shapes, phases, frame.state)):
                 events += self._show_progress()
             if self._word.is_over(frame.time):
                 events += self._end_word()
@@ -121,8 +121,11 @@ class Speller:
         return bool(recent and previous and announces_number(previous.text))
 
     def _show_progress(self) -> list[Event]:
-        slots = self._word.slots
-        return self._show(readings(slots, self.language, self._expects_number(slots), whole=False)[0].text)
+        return self._show(self._readings(self._word.slots, whole=False)[0].text)
+
+    def _readings(self, slots: list[Slot], whole: bool) -> list[Reading]:
+        asl = self.classifier.asl
+        return readings(slots, self.language if asl else None, self._expects_number(slots), whole, asl)
 
     def _show(self, text: str) -> list[Event]:
         changed, self._shown = text != self._shown, text
@@ -131,11 +134,10 @@ class Speller:
     def _end_word(self) -> list[Event]:
         word = self._word
         word.close()
-        expects_number = self._expects_number(word.slots)
-        best, *others = readings(word.slots, self.language, expects_number, whole=True)
+        best, *others = self._readings(word.slots, whole=True)
         texts = [text for text in best.letters if text]
         slots = [slot for text, slot in zip(best.letters, word.slots, strict=True) if text]
-        verdict = judge(texts, slots, word.movement, expects_number)
+        verdict = judge(texts, slots, word.movement, self._expects_number(word.slots) or not self.classifier.asl)
         if len(slots) == 1 and self._word_said and self._word_said.drop(slots[0].hold.state) > LOWERED_PALMS:
             verdict = Verdict.NOT_SPELLING  # The hand came to rest in view.
         if verdict is Verdict.WORD:

@@ -71,31 +71,33 @@ def announces_number(word: str) -> bool:
     return word in _BEFORE_NUMBERS
 
 
-def readings(slots: list[Slot], language: Language | None, expects_number: bool, whole: bool) -> list[Reading]:
+def readings(
+    slots: list[Slot], language: Language | None, expects_number: bool, whole: bool, asl: bool = True
+) -> list[Reading]:
     """The best first, each with a different text."""
 
     def rank(reading: Reading, ended: bool) -> float:
         text = reading.text
         kinds = [kind for kind, _ in groupby(letter.isdigit() for letter in text if letter not in _DIGIT_OF)]
         cost = _SWITCH_COST * max(len(kinds) - 1, 0) + (any(kinds) != expects_number) * _NUMBER_COST
-        return reading.score - cost + (LANGUAGE_WEIGHT * language.odds(text, ended) if language and text else 0.0)
+        return reading.score - asl * cost + (LANGUAGE_WEIGHT * language.odds(text, ended) if language and text else 0.0)
 
     beam = [Reading((), 0.0)]
     for slot in slots:
-        choices = _near_ties(slot.choices)
+        choices = _near_ties(slot.choices, _LETTER_LIKE if asl else {})
         beam = [Reading((*old.letters, text), old.score + score) for old in beam for text, score in choices.items()]
         if len(beam) > _BEAM:
             beam = heapq.nlargest(_BEAM, beam, key=lambda reading: rank(reading, False))
     best: dict[str, Reading] = {}
     for reading in sorted((Reading(r.letters, rank(r, whole)) for r in beam), key=lambda r: -r.score):
-        settled = Reading(_with_digits(reading.letters, expects_number, language), reading.score)
+        settled = Reading(_with_digits(reading.letters, expects_number, language), reading.score) if asl else reading
         best.setdefault(settled.text, settled)
     return list(best.values())
 
 
-def _near_ties(choices: dict[str, float]) -> dict[str, float]:
+def _near_ties(choices: dict[str, float], letter_like: dict[str, str]) -> dict[str, float]:
     choices = dict(choices)
-    for digit, letter in _LETTER_LIKE.items():
+    for digit, letter in letter_like.items():
         if digit in choices:
             choices[letter] = math.log(math.exp(choices.get(letter, -math.inf)) + 0.4 * math.exp(choices[digit]))
     best = max(choices.values())

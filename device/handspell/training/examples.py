@@ -55,31 +55,38 @@ class Examples:
         return result
 
 
-def shape_of(label: str) -> str:
-    return NO_LETTER if label in NO_LETTER_LABELS else DIGIT_SHAPES.get(label, label)
+def shape_of(label: str, asl: bool = True) -> str:
+    return NO_LETTER if label in NO_LETTER_LABELS else DIGIT_SHAPES.get(label, label) if asl else label
 
 
-def gather(folder: Path, sightings: Sightings, may_train_on: Callable[[str], bool] = lambda signer: True) -> Examples:
+def gather(
+    folder: Path, sightings: Sightings, may_train_on: Callable[[str], bool] = lambda signer: True, asl: bool = True
+) -> Examples:
     clips = [clip for clip in listed_clips(folder) if clip.kind == "letter"]
     recordings = [recording for recording in filed_recordings(folder) + clips if may_train_on(recording.signer)]
     left_out: dict[Path, str] = {}
-    rows = [*_pictured(recordings, sightings, left_out), *(row for row in _recorded(folder) if may_train_on(row[3]))]
+    rows = [
+        *_pictured(recordings, sightings, left_out, asl),
+        *(row for row in _recorded(folder) if may_train_on(row[3])),
+    ]
     if not rows:
         return Examples(np.empty((0, 21, 3)), np.empty((0, APPEARANCE_SIZE)), np.array([]), np.array([]), left_out)
     points, appearance, labels, signers = zip(*rows, strict=True)
-    shapes = np.array([shape_of(label) for label in labels])
+    shapes = np.array([shape_of(label, asl) for label in labels])
     return Examples(pose_of(np.array(points)), np.array(appearance, np.float16), shapes, np.array(signers), left_out)
 
 
 _Row = tuple[np.ndarray, np.ndarray | None, str, str]
 
 
-def _pictured(recordings: list[Recording], sightings: Sightings, left_out: dict[Path, str]) -> Iterator[_Row]:
+def _pictured(
+    recordings: list[Recording], sightings: Sightings, left_out: dict[Path, str], asl: bool
+) -> Iterator[_Row]:
     _, group, sizes = np.unique([f"{r.signer}/{r.text}" for r in recordings], return_inverse=True, return_counts=True)
     for number, recording in enumerate(tqdm(recordings, "Finding hands", disable=None, leave=False)):
         if recording.doubtful:
             left_out[recording.path] = "listed in doubtful.csv"
-        elif recording.text in NOT_STILL_LABELS:
+        elif asl and recording.text in NOT_STILL_LABELS:
             left_out[recording.path] = "not a still letter"
         else:
             try:

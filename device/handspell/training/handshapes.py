@@ -22,10 +22,18 @@ _UPRIGHT_LETTERS = list("abdefiklrstuvwy")
 _RELAXED_FROM = ["5", "b", "c", "s", "a", "e", "4"]
 
 
+def _may_be_upturned(examples: Examples) -> np.ndarray:
+    """The upright hands, which pointing down are resting ones. None, if the alphabet has a letter that points down."""
+    rise = examples.poses[:, 0, 1] - examples.poses[:, 9, 1]
+    hangs = any(np.median(rise[examples.labels == label]) < 0 for label in set(examples.labels) - {NO_LETTER})
+    result: np.ndarray = (rise > 0.7) & (not hangs)
+    return result
+
+
 class _Sampler:
     """Draws each person's form of each letter about equally often, however many frames there are of it."""
 
-    def __init__(self, examples: Examples, labels: list[str], random: np.random.Generator) -> None:
+    def __init__(self, examples: Examples, labels: list[str], random: np.random.Generator, asl: bool) -> None:
         self.examples, self.random = examples, random
         self.classes = np.searchsorted(labels, examples.labels)
         self.no_letter = labels.index(NO_LETTER)
@@ -33,13 +41,16 @@ class _Sampler:
         _, group, sizes = np.unique(signer * len(labels) + self.classes, return_inverse=True, return_counts=True)
         self._chances = sizes[group] ** -0.75
         self._chances /= self._chances.sum()
+        # ASL's variations are chosen by name, and would spoil another alphabet's letter of the same name.
+        self._names = examples.labels if asl else np.full(len(examples.labels), "")
+        self._upright = np.isin(self._names, _UPRIGHT_LETTERS) if asl else _may_be_upturned(examples)
 
     def rows(self, count: int) -> np.ndarray:
         return self.random.choice(len(self._chances), count, p=self._chances)
 
     def joints(self) -> Batch:
         rows = self.rows(_ROUND)
-        shapes, classes, names = self.examples.poses[rows], self.classes[rows], self.examples.labels[rows]
+        shapes, classes, names = self.examples.poses[rows], self.classes[rows], self._names[rows]
         chosen = self.random.random(_ROUND) < _FLUENT_SHARE
         for name in np.unique(names):
             some = chosen & (names == name)
@@ -48,7 +59,7 @@ class _Sampler:
         shapes[hurried] = poses.coarticulated(shapes[hurried], shapes[: hurried.sum()], self.random)
         facing = (self.random.random(_ROUND) < _FACING_SHARE) & np.isin(names, _SHOWN_SIDEWAYS)
         shapes[facing] = poses.facing_the_camera(shapes[facing], self.random)
-        resting = np.flatnonzero((self.random.random(_ROUND) < _RESTING_SHARE) & np.isin(names, _UPRIGHT_LETTERS))
+        resting = np.flatnonzero((self.random.random(_ROUND) < _RESTING_SHARE) & self._upright[rows])
         shapes[resting], classes[resting] = self._resting(shapes[resting]), self.no_letter
         shapes = poses.varied(shapes, self.random, self.random.uniform(0.2, 1.2))
         return geometry(poses.mirrored(shapes, self.random.random(_ROUND) < 0.5)), classes
@@ -56,7 +67,7 @@ class _Sampler:
     def _resting(self, letters: np.ndarray) -> np.ndarray:
         """Hands that hang or lie on a desk: upright shapes, half of them slack, pointing down or along."""
         count = len(letters)
-        pool = self.examples.poses[np.isin(self.examples.labels, _RELAXED_FROM)]
+        pool = self.examples.poses[np.isin(self._names, _RELAXED_FROM)]
         if len(pool):
             slack = pool[self.random.integers(len(pool), size=(2, count // 2))]
             slack = np.array([poses.as_right_hands(some) for some in slack])
@@ -70,12 +81,12 @@ class _Sampler:
         return np.hstack([geometry(shapes), texture(self.examples.appearance[rows])]), self.classes[rows]
 
 
-def train(examples: Examples, width: int = 256, effort: float = 1.0) -> tuple[Layers, list[str]]:
+def train(examples: Examples, width: int = 256, effort: float = 1.0, asl: bool = True) -> tuple[Layers, list[str]]:
     """Two networks side by side, as one. Recorded landmarks and bent poses can teach only the first."""
     labels = sorted({*examples.labels.tolist(), NO_LETTER})
     random = np.random.default_rng(0)
-    everyone = _Sampler(examples, labels, random)
-    pictured = _Sampler(examples.only(examples.pictured), labels, random)
+    everyone = _Sampler(examples, labels, random, asl)
+    pictured = _Sampler(examples.only(examples.pictured), labels, random, asl)
     joints = fit(everyone.joints, (width, width // 2), len(labels), max(round(60 * effort), 1))
     both = fit(
         pictured.joints_and_appearance, (width, width // 2), len(labels), max(round(20 * effort), 1), (0.35, 0.2)
@@ -88,13 +99,13 @@ def train(examples: Examples, width: int = 256, effort: float = 1.0) -> tuple[La
     return layers, labels
 
 
-def export(layers: Layers, labels: list[str], examples: Examples, path: Path) -> float:
+def export(layers: Layers, labels: list[str], examples: Examples, path: Path, asl: bool = True) -> float:
     """Saves the int8 model, and returns how often it agrees with the float one on the pictured examples."""
     pictured = examples.only(examples.pictured)
     rows = np.random.default_rng(0).permutation(len(pictured.poses))[:5000]
     inputs = np.hstack([geometry(pictured.poses[rows]), texture(pictured.appearance[rows])])
     content = quantise(as_tflite(layers, *OUTPUTS), inputs[:300], {"input": (-2.5, 2.5)})
-    save_model(path, content, labels, FEATURE_VERSION, signers=np.unique(examples.signers).tolist())
+    save_model(path, content, labels, FEATURE_VERSION, asl=asl, signers=np.unique(examples.signers).tolist())
     network = Classifier(path).network
     both = np.array([[network.run(row)[0] for row in inputs], forward(layers, inputs)])
     int8, exact = both.reshape(2, len(rows), 2, -1).sum(2).argmax(-1)

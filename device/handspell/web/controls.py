@@ -12,6 +12,7 @@ import cv2
 
 from handspell import user_words
 from handspell.appliance.service import Command
+from handspell.appliance.settings import save_settings
 from handspell.errors import HandspellError
 from handspell.hardware.camera import WIDTH
 from handspell.vision.hand import BONES
@@ -48,16 +49,24 @@ class Clear(Handler):
     def post(self) -> None:
         self.site.service.send(Command.DISCARD)
         self.site.captions.clear()
+        if tutor := self.site.service.tutor:
+            self.site.service.call(tutor.recent.clear)
         self.site.wake()
 
 
 class Correct(Handler):
-    def post(self) -> None:
+    async def post(self) -> None:
         service, text = self.site.service, self.line("text", MAX_WORD_CHARACTERS)
         correction = self.site.captions.correct(self.line("ref", 50), text)
         self.site.wake()
         service.call(partial(service.broadcast.send_event, correction))
         service.say(text)
+        learned = []
+        if service.tutor:
+            async with self.site.saving:
+                learned = await in_thread(partial(service.tutor.learn_correction, correction.id, text))
+            service.call(service.refresh_profile)
+        self.write({"learned": learned})
 
 
 class Reply(Handler):
@@ -119,7 +128,10 @@ class Speech(Handler):
             await in_thread(partial(preferences.check_speech, changes))
             speech.settings = dataclasses.replace(speech.settings, **changes)
             speech.say("hello", skippable=True)
-            await in_thread(partial(preferences.save_speech, changes))
+            try:
+                await in_thread(partial(save_settings, "speech", changes))
+            except HandspellError as error:
+                raise HandspellError(f"{error} It lasts until the next restart.") from error
 
 
 class Words(Handler):

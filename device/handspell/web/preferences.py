@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from typing import Any
 
-from handspell.appliance.settings import VERSION, SpeechSettings, settings_path
+from handspell.appliance.settings import SpeechSettings
 from handspell.errors import HandspellError
 from handspell.state import write_atomically
 from handspell.user_words import load_words, parse_words, words_path
@@ -32,25 +32,6 @@ def check_speech(changes: dict[str, Any]) -> None:
             raise HandspellError(f"The {name} must be {rules[name]['allowed']}.")
         if name == "voice" and value not in voices():
             raise HandspellError("The voice must be one of `espeak-ng --voices`.")
-
-
-def save_speech(changes: dict[str, Any]) -> None:
-    import tomlkit
-
-    path = settings_path()
-    try:
-        source = path.read_bytes().decode("utf-8-sig") if path.exists() else f"version = {VERSION}\n"
-        document = tomlkit.parse(source.replace("\r\n", "\n"))
-        section = document.setdefault(_as_written("speech", document), {})
-        for name, value in changes.items():
-            section[_as_written(name, section)] = value
-    except (OSError, TypeError, ValueError, tomlkit.exceptions.TOMLKitError) as error:
-        raise HandspellError(f"Changed until the next restart only: {path} has a mistake in it.") from error
-    write_atomically(path, tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in source else "\n"))
-
-
-def _as_written(name: str, table: Any) -> str:
-    return next((key for key in table if key.lower() == name), name)
 
 
 def read_words() -> str:

@@ -21,7 +21,7 @@ from handspell.appliance.settings import WebSettings
 from handspell.appliance.status import Status
 from handspell.events import Event
 from handspell.hardware.camera import Frame
-from handspell.web import controls, viewing
+from handspell.web import controls, teaching, viewing
 from handspell.web.pairing import LOOPBACK
 from handspell.web.site import Site
 
@@ -47,6 +47,7 @@ ROUTES = {
     "/api/speech": controls.Speech,
     "/api/words": controls.Words,
     "/api/share(?:/(renew|display))?": controls.Share,
+    **teaching.ROUTES,
     "/(.*)": viewing.Static,
 }
 log = logging.getLogger(__name__)

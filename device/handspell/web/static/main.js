@@ -2,7 +2,7 @@
 
 import { follow, get, key, persist, request } from "./api.js";
 import { Captions } from "./captions.js";
-import { $, make, notify, remembered } from "./page.js";
+import { $, download, notify, remembered } from "./page.js";
 
 const QUIET_MILLISECONDS = 4000;
 const OVERLAY_MILLISECONDS = 10_000;
@@ -28,11 +28,7 @@ function whenQuiet(className, milliseconds) {
   };
 }
 
-async function download(form) {
-  const href = URL.createObjectURL(await (await request(`transcript.${form}`)).blob());
-  Object.assign(make("a"), { href, download: `captions.${form}` }).click();
-  setTimeout(URL.revokeObjectURL, 60_000, href);
-}
+const saveTranscript = async (form) => download(await request(`transcript.${form}`), `captions.${form}`);
 
 function watch() {
   const captions = new Captions("span");
@@ -69,7 +65,7 @@ $("theme").onclick = () => {
   setTheme(root.dataset.theme === "dark" ? "light" : "dark");
   remembered("theme", root.dataset.theme);
 };
-for (const button of document.querySelectorAll("[data-download]")) button.onclick = () => download(button.dataset.download);
+for (const button of document.querySelectorAll("[data-download]")) button.onclick = () => saveTranscript(button.dataset.download);
 addEventListener("hashchange", () => location.reload());
 addEventListener("unhandledrejection", (event) => notify(event.reason.message, 6));
 

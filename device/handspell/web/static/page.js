@@ -30,6 +30,12 @@ export function ask(question, consequence, action) {
   return new Promise((resolve) => ($("ask").onclose = () => resolve($("ask").returnValue === "yes")));
 }
 
+export async function download(response, name) {
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(make("a"), { href, download: name }).click();
+  setTimeout(URL.revokeObjectURL, 60_000, href);
+}
+
 export function onSubmit(form, work) {
   form.onsubmit = (event) => {
     event.preventDefault();

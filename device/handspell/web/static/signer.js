@@ -2,13 +2,14 @@
 
 import { post } from "./api.js";
 import { Captions } from "./captions.js";
-import { $, ask, make, onSubmit, setText } from "./page.js";
+import { $, ask, make, notify, onSubmit, setText } from "./page.js";
 import { openShare } from "./share.js";
 import { showSight, startSight } from "./sight.js";
 import { openStatus, showFaults } from "./status.js";
+import { openTeach } from "./teach.js";
 
 // What to load when each view is opened.
-const VIEWS = { live: () => {}, status: openStatus, share: openShare };
+const VIEWS = { live: () => {}, teach: openTeach, status: openStatus, share: openShare };
 const captions = new Captions("button");
 const words = () => [...$("log").querySelectorAll("button")];
 let spelling = false;
@@ -22,9 +23,10 @@ function showView(name) {
 }
 
 function offerChoices({ ref, text, alternatives }) {
-  const correct = (text) => {
+  const correct = async (text) => {
     $("fix").close();
-    return post("correct", { ref, text });
+    const { learned } = await (await post("correct", { ref, text })).json();
+    if (learned.length) notify(`Learned your ${learned.join(", ").toUpperCase()}. You can undo this under Teach.`, 6);
   };
   const choices = [...new Set([text, ...alternatives])].map((choice) => make("button", "", choice));
   for (const choice of choices) choice.onclick = () => correct(choice.textContent);

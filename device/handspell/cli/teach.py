@@ -1,0 +1,105 @@
+"""`handspell teach`: one person's letters and signs, from the camera or from files."""
+
+import dataclasses
+import shlex
+from pathlib import Path
+
+import click
+
+from handspell.appliance.settings import Settings, load_settings
+from handspell.errors import HandspellError
+
+
+@click.command()
+@click.option("--profile", "name", metavar="NAME", help="Whose hand it is. The default is the profile in use.")
+@click.option("--from", "folder", type=click.Path(path_type=Path), help="Learn from DIR/<label>/<photos or clips>.")
+@click.option("--letters", help="Teach or redo only these, such as mnt.")
+@click.option("--sign", "phrase", metavar="PHRASE", help="Teach a sign that says this.")
+@click.option(
+    "--command",
+    "action",
+    type=click.Choice(["space", "delete", "repeat"], case_sensitive=False),
+    help="Teach a sign that does this.",
+)
+@click.option("--camera", metavar="auto|INDEX|FILE", help="The camera, if not the one in the settings.")
+@click.option("--model", type=click.Path(path_type=Path), help="The classifier, if not the one in the settings.")
+def command(
+    name: str | None,
+    folder: Path | None,
+    letters: str | None,
+    phrase: str | None,
+    action: str | None,
+    camera: str | None,
+    model: Path | None,
+) -> None:
+    """Learn your own way of forming the letters, or a sign of your own.
+
+    With no other option, it guides you through the alphabet in about two minutes. A profile holds no pictures.
+    """
+    from handspell.spelling.profiles import store
+
+    if sum(choice is not None for choice in (folder, letters, phrase, action)) > 1 or (folder and camera):
+        raise click.UsageError("Give only one of --from, --letters, --sign and --command, and no --camera with --from.")
+    settings = load_settings()
+    if name is None and not settings.spelling.profile:
+        raise click.UsageError("Say whose hand it is, with --profile NAME.")
+    name = store.clean_name(settings.spelling.profile if name is None else name)
+    model = model or settings.spelling.model_path
+    if folder:
+        complete = _from_files(name, folder, model)
+    else:
+        complete = _from_camera(name, letters or "", action or phrase, bool(action), settings, camera, model)
+    if name in store.names() and name != settings.spelling.profile.lower():
+        click.echo(f"To spell with it: handspell profile use {shlex.quote(name)}", err=True)
+    if not complete:
+        raise SystemExit(1)
+
+
+def _from_files(name: str, folder: Path, model: Path | None) -> bool:
+    from handspell.cli._report import one_line
+    from handspell.spelling.profiles import store
+    from handspell.teaching.files import learn_folder
+    from handspell.teaching.labels import shown
+
+    if not folder.is_dir():
+        raise HandspellError(f"{folder}: not a folder")
+    harvest = learn_folder(folder, store.load_or_new(name), model)
+    for line in [*(f"Left out: {note}" for note in harvest.notes), *(f"Error: {error}" for error in harvest.errors)]:
+        click.echo(one_line(line), err=True)
+    if not harvest.letters and not harvest.signs:
+        raise HandspellError(f"{folder}: nothing to learn from; expected a folder for each letter, such as a/1.jpg")
+    store.update(name, harvest.added_to)
+    if harvest.letters:
+        labels = sorted({take.label for take in harvest.letters})
+        click.echo(one_line(f"Learned {', '.join(map(shown, labels))}, from {len(harvest.letters)} takes."))
+    for sign in harvest.signs:
+        click.echo(f'Learned the sign for "{sign.text}", from {len(sign.takes)} takes.')
+    for hint in harvest.advice.values():
+        click.echo(one_line(hint), err=True)
+    return not harvest.errors
+
+
+def _from_camera(
+    name: str,
+    letters: str,
+    phrase: str | None,
+    is_command: bool,
+    settings: Settings,
+    camera: str | None,
+    model: Path | None,
+) -> bool:
+    from handspell.spelling.classifier import Classifier
+    from handspell.teaching.courses import LetterCourse, SignCourse
+    from handspell.teaching.labels import chosen_letters
+    from handspell.teaching.lesson import Course, Lesson
+    from handspell.teaching.terminal import conduct
+    from handspell.vision.finder import HandFinder
+
+    base = Classifier(model)
+    course: Course
+    if phrase is None:
+        course = LetterCourse(name, chosen_letters(letters, base), base, HandFinder())
+    else:
+        course = SignCourse(name, phrase.strip(), is_command, HandFinder())
+    source = dataclasses.replace(settings.camera, source=camera or settings.camera.source)
+    return conduct(Lesson(course), source, pictures=phrase is None and base.asl)

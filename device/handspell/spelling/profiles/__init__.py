@@ -1,0 +1,1 @@
+"""Profiles: one person's own forms of the letters, and their own signs, kept as landmarks."""

@@ -1,0 +1,63 @@
+"""How far apart two of one person's handshapes are. Another take of a letter is about 1 away, another letter over 2."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from handspell.spelling.classifier import DIGIT_SHAPES
+from handspell.spelling.features import geometry, pose_of
+from handspell.spelling.profiles.profile import LetterTake
+
+_UNIT = 1.7
+_TURN = 0.25  # radians
+_NOISE = 0.03  # variance of a feature that no turning explains
+_POSES_TURNED = 60
+
+
+def shape_of(take: LetterTake) -> str:
+    return DIGIT_SHAPES.get(take.label, take.label)
+
+
+def both_hands(points: np.ndarray) -> np.ndarray:
+    return np.concatenate([points, points * np.array([-1, 1, 1], np.float32)])
+
+
+class Likeness:
+    """Discounts the ways in which these hands' features change when they merely turn, as they will on another day."""
+
+    def __init__(self, points: np.ndarray) -> None:
+        poses = pose_of(both_hands(points[:: max(len(points) // _POSES_TURNED, 1)]))
+        turns = [cv2.Rodrigues(sign * _TURN * axis)[0] for axis in np.eye(3) for sign in (1, -1)]
+        changes = np.concatenate([geometry(poses @ turn) - geometry(poses) for turn in turns])
+        variances, directions = np.linalg.eigh(changes.T @ changes / len(changes))
+        self._weights = (directions / np.sqrt(1 + variances.clip(0) / _NOISE) / _UNIT).astype(np.float32)
+
+    def places(self, points: np.ndarray) -> np.ndarray:
+        """Coordinates in which plain distance is likeness."""
+        # Not a matrix product, which would wake BLAS's threads for every frame.
+        result: np.ndarray = np.einsum("...i,ij->...j", geometry(pose_of(points)), self._weights)
+        return result
+
+
+class Lookalikes:
+    """Finds the takes of other letters that a take cannot be told from."""
+
+    def __init__(self, takes: Sequence[LetterTake]) -> None:
+        self._shapes = np.repeat([shape_of(take) for take in takes], [2 * len(take.points) for take in takes])
+        if takes:
+            points = np.concatenate([both_hands(take.points) for take in takes])
+            self._likeness = Likeness(points)
+            self._places = self._likeness.places(points)
+            self._squares = (self._places**2).sum(1)
+
+    def of(self, take: LetterTake, within: float = 0.6) -> str | None:
+        """The default is below the distance between anyone's closest real letters, such as M and N."""
+        others = self._shapes != shape_of(take) if len(self._shapes) else np.array([], bool)
+        if not others.any():
+            return None
+        places = self._likeness.places(take.points)
+        squares = np.where(others, (places**2).sum(1)[:, None] - 2 * places @ self._places.T + self._squares, np.inf)
+        if np.median(squares.min(1)) > within**2:
+            return None
+        return str(self._shapes[squares.min(0).argmin()])

@@ -1,0 +1,104 @@
+"""A classifier that knows one person's own forms.
+
+The base model's belief in each label is shared out between that label and the taught letters, by how near the hand
+is to each one's takes. A hand that is near no take is read as the base model reads it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from handspell.dataset import MOVING_LETTERS
+from handspell.spelling.classifier import NO_LETTER, Classifier
+from handspell.spelling.profiles.likeness import Likeness, both_hands, shape_of
+from handspell.spelling.profiles.profile import LetterTake
+from handspell.vision.hand import Hand
+
+# Distances, as in likeness.py.
+_REACH = 2.3  # beyond which a take has no say
+_REACH_INTO_UNTAUGHT = 1.7  # the same against an untaught letter, which has no takes of its own to defend it
+_CERTAIN = 0.7  # within which a take wins over an untaught label, whatever the base model makes of it
+_SOFTNESS = 0.17
+_BETWEEN_TAUGHT = 0.05  # the least claim of one taught letter on another, where the nearer takes can decide
+_FRAMES_A_LETTER = 24
+_OPINIONS_A_LETTER = 8
+_LEAST_CHANCE = 1e-4
+
+
+def personalised(classifier: Classifier, takes: Sequence[LetterTake]) -> Classifier:
+    """These takes replace any that `classifier` had been given."""
+    base = classifier.base if isinstance(classifier, PersonalClassifier) else classifier
+    takes = [take for take in takes if not is_moving(take.label, base)]
+    return PersonalClassifier(base, takes) if takes else base
+
+
+def is_moving(label: str, base: Classifier) -> bool:
+    """A frame of J is an I, and a frame of Z is nearly a D. Another alphabet may hold them still."""
+    return base.asl and label in MOVING_LETTERS
+
+
+def opinion(classifier: Classifier, points: np.ndarray) -> np.ndarray:
+    """The mean probability of each label, over some of these hands."""
+    some = points[:: -(-len(points) // _OPINIONS_A_LETTER)]
+    result: np.ndarray = np.exp([classifier.log_probabilities(Hand(hand)) for hand in some]).mean(0)
+    return result
+
+
+class PersonalClassifier(Classifier):
+    def __init__(self, base: Classifier, takes: Sequence[LetterTake]) -> None:
+        frames = _frames_by_letter(takes, base.asl)
+        self.base, self.asl, self.trained_on, self.network = base, base.asl, base.trained_on, base.network
+        self.labels = base.labels + [label for label in frames if label not in base.labels]
+        self._taught = np.array([self.labels.index(label) for label in frames])
+        self._likeness = Likeness(np.concatenate(list(frames.values())))
+        self._places = self._likeness.places(np.concatenate([both_hands(points) for points in frames.values()]))
+        self._squares = (self._places**2).sum(1)
+        self._starts = np.cumsum([0, *(2 * len(points) for points in frames.values())])[:-1]
+
+        # Rows are taught letters, and columns are the labels that they may take belief from.
+        own = np.arange(len(self.labels)) == self._taught[:, None]
+        read_as = np.full(own.shape, _LEAST_CHANCE)
+        for row, points in zip(read_as, frames.values(), strict=True):
+            row[: len(base.labels)] = opinion(base, both_hands(points))
+        self._untaught = ~own.any(0)
+        self._usual_margins = np.log(read_as / read_as[own][:, None])
+        letters = np.array([label != NO_LETTER and not label.isdigit() for label in self.labels])
+        wariness = np.where(self._untaught & letters, np.exp((_REACH_INTO_UNTAUGHT - _REACH) / _SOFTNESS), 1)
+        self._claims = read_as * wariness * ~own
+        self._least_claims = np.where(self._untaught, np.exp((_CERTAIN - _REACH) / _SOFTNESS), _BETWEEN_TAUGHT) * ~own
+        self._beliefs = np.full(len(self.labels), np.log(_LEAST_CHANCE))
+
+    def log_probabilities(self, hand: Hand) -> np.ndarray:
+        beliefs = self._beliefs
+        beliefs[: len(self.base.labels)] = self.base.log_probabilities(hand)
+        place = self._likeness.places(hand.points)
+        squares = np.minimum.reduceat(self._squares - 2 * np.einsum("ij,j->i", self._places, place), self._starts)
+        distances = np.sqrt(np.maximum(squares + place @ place, 0), dtype=np.float64)
+        nearness = np.exp((_REACH - distances) / _SOFTNESS)
+
+        # If a taught M was half taken for S, a hand that the base model is surer is an S is the person's real S.
+        surer = np.maximum(beliefs - beliefs[self._taught, None] - self._usual_margins, 0) * self._untaught
+        claims = nearness[:, None] * (self._claims * np.exp(-surer) + self._least_claims)
+        kept = np.ones(len(beliefs))
+        kept[self._taught] = np.maximum(nearness, 1)
+        shares = np.exp(beliefs) / (kept + claims.sum(0))
+        chances = shares * kept
+        chances[self._taught] += claims @ shares
+        # No surer than the base model ever is, or one stray frame would outweigh a whole hold.
+        result: np.ndarray = np.log(chances + _LEAST_CHANCE, dtype=np.float32) - np.log(
+            chances.sum() + _LEAST_CHANCE * len(chances), dtype=np.float32
+        )
+        return result
+
+
+def _frames_by_letter(takes: Sequence[LetterTake], asl: bool) -> dict[str, np.ndarray]:
+    """A frame from each take in turn, newest first, so that the cost of a frame has a limit."""
+    groups = defaultdict(list)
+    for take in reversed(takes):
+        groups[shape_of(take) if asl else take.label].append(take.points)
+    return {
+        shape: np.array([hand for turn in zip_longest(*group) for hand in turn if hand is not None][:_FRAMES_A_LETTER])
+        for shape, group in groups.items()
+    }

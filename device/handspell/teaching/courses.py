@@ -1,0 +1,132 @@
+"""The three things that a lesson can collect: letters and signs for a profile, and pictures for a data set."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from handspell.dataset import folder_name
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.profiles import store
+from handspell.spelling.profiles.likeness import Lookalikes
+from handspell.spelling.profiles.profile import LetterTake, Profile, ProfileError
+from handspell.spelling.signs.personal import check_take
+from handspell.spelling.signs.recording import SignRecorder
+from handspell.spelling.signs.sign import MAX_SIGNS, TAKES_WANTED, Sign, SignError, SignTake, check_phrase
+from handspell.state import write_atomically
+from handspell.teaching.held import held_frames
+from handspell.teaching.labels import advice, shown
+from handspell.teaching.lesson import TakeError
+from handspell.vision.finder import HandFinder
+from handspell.vision.hand import Hand
+from handspell.vision.tracker import Tracker
+
+_LEAST_HELD_SECONDS = 0.5
+PICTURES_A_BURST = 12
+_NO_HAND = "The hand was not in view for long enough."
+
+
+class LetterCourse:
+    instruction = "Hold it"
+    take_seconds = 1.5
+    is_still = True
+
+    def __init__(self, profile: str, letters: Sequence[str], base: Classifier, finder: HandFinder) -> None:
+        store.load_or_new(profile)  # A profile that cannot be saved to is refused before the first take.
+        self.prompts = list(letters)
+        self._profile, self._base, self._tracker = profile, base, Tracker(finder)
+        self._seen: list[tuple[float, Hand]] = []
+
+    def begin_take(self) -> None:
+        self._seen = []
+
+    def see(self, rgb: np.ndarray, seconds: float, recording: bool) -> Hand | None:
+        hand = self._tracker.update(rgb, seconds, spelling=recording)
+        if hand and recording:
+            self._seen.append((seconds, hand))
+        return hand
+
+    def keep(self, prompt: str) -> str:
+        indexes, seconds = held_frames(self._seen)
+        if seconds < _LEAST_HELD_SECONDS:
+            in_view = self._seen and self._seen[-1][0] - self._seen[0][0] > self.take_seconds / 2
+            raise TakeError("The hand did not keep still." if in_view else _NO_HAND)
+        take = LetterTake(prompt, np.array([self._seen[index][1].points for index in indexes]))
+
+        def with_take(profile: Profile) -> Profile:
+            if other := Lookalikes([old for old in profile.letters if not old.correction]).of(take):
+                raise TakeError(f"That {shown(prompt)} cannot be told from your {shown(other)}.")
+            return profile.with_letters([take])
+
+        taught = store.update(self._profile, with_take).labels
+        return f"Learned {shown(prompt)}. {advice(take, self._base, [*taught, *self.prompts])}".strip()
+
+
+class SignCourse:
+    instruction = "Sign it now"
+    take_seconds = 3.0
+    is_still = False
+
+    def __init__(self, profile: str, text: str, is_command: bool, finder: HandFinder) -> None:
+        check_phrase(text, is_command)
+        known = store.load_or_new(profile)
+        if len(known.signs) >= MAX_SIGNS and not known.sign(text):
+            raise ProfileError(f"A profile can hold at most {MAX_SIGNS} signs. Forget one to make room.")
+        self.prompts = [text] * TAKES_WANTED
+        self._profile, self._is_command, self._recorder = profile, is_command, SignRecorder(finder)
+        self._tracker = Tracker(finder)  # for framing the hand during the countdown
+        self._others = [sign for sign in known.signs if sign is not known.sign(text)]
+        self._takes: tuple[SignTake, ...] = ()
+
+    def begin_take(self) -> None:
+        self._recorder.reset()
+        self._tracker.reset()
+
+    def see(self, rgb: np.ndarray, seconds: float, recording: bool) -> Hand | None:
+        return self._recorder.feed(rgb, seconds) if recording else self._tracker.update(rgb, seconds)
+
+    def keep(self, prompt: str) -> str:
+        try:
+            take = self._recorder.take()
+            check_take(take, self._takes, self._others)
+        except SignError as error:
+            raise TakeError(f"Not kept: {error}.") from error
+        sign = Sign(prompt, (*self._takes, take), self._is_command)
+        store.update(self._profile, lambda profile: profile.with_sign(sign))
+        self._takes = sign.takes
+        return f"Kept take {len(self._takes)}."
+
+
+class BurstCourse:
+    """Saves FOLDER/<label>/<burst>-<picture>.jpg, and never over an earlier burst."""
+
+    instruction = "Hold the shape, and slowly turn the hand a little"
+    take_seconds = 3.0
+    is_still = True
+
+    def __init__(self, folder: Path, labels: Sequence[str], finder: HandFinder) -> None:
+        self.prompts = list(labels)
+        self._folder, self._tracker = folder, Tracker(finder)
+        self.begin_take()
+
+    def begin_take(self) -> None:
+        self._pictures: list[bytes] = []
+        self._due = -np.inf
+
+    def see(self, rgb: np.ndarray, seconds: float, recording: bool) -> Hand | None:
+        hand = self._tracker.update(rgb, seconds, spelling=recording)
+        if hand and recording and seconds >= self._due and len(self._pictures) < PICTURES_A_BURST:
+            self._due = seconds + 0.9 * self.take_seconds / PICTURES_A_BURST
+            self._pictures.append(cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes())
+        return hand
+
+    def keep(self, prompt: str) -> str:
+        if len(self._pictures) < PICTURES_A_BURST // 2:
+            raise TakeError(_NO_HAND)
+        folder = self._folder / folder_name(prompt)
+        burst = next(number for number in itertools.count(1) if not any(folder.glob(f"{number:03}-*")))
+        for number, picture in enumerate(self._pictures, 1):
+            write_atomically(folder / f"{burst:03}-{number:02}.jpg", picture)
+        return f"Saved {len(self._pictures)} pictures of {shown(prompt)}."

@@ -1,0 +1,149 @@
+"""Learns from DIR/<label>/<photos or clips>. It trusts each folder's name, and never asks."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote
+
+import numpy as np
+from tqdm import tqdm
+
+from handspell.dataset import clean_label
+from handspell.errors import HandspellError
+from handspell.media import MediaError
+from handspell.media.finding import Input, find_inputs
+from handspell.media.photos import load_photo
+from handspell.media.videos import Video, open_video
+from handspell.photo import PhotoReader
+from handspell.spelling.profiles.likeness import Lookalikes, shape_of
+from handspell.spelling.profiles.personal import is_moving, opinion
+from handspell.spelling.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
+from handspell.spelling.signs.recording import SignRecorder
+from handspell.spelling.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
+from handspell.teaching.held import held_frames, spread
+from handspell.teaching.labels import MOVING, advice, letter_called, shown
+from handspell.vision.hand import Hand
+from handspell.vision.tracker import Tracker
+
+MAX_CLIP_SECONDS = 120
+_COMMAND_NAMES = {"del": "delete"} | {command: command for command in COMMANDS}
+T = TypeVar("T")
+
+
+@dataclass
+class Harvest:
+    letters: list[LetterTake] = field(default_factory=list)
+    signs: list[Sign] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what was left out, and why
+    errors: list[str] = field(default_factory=list)  # files that could not be read
+    advice: dict[str, str] = field(default_factory=dict)  # by letter
+
+    def added_to(self, profile: Profile) -> Profile:
+        for sign in self.signs:
+            profile = profile.with_sign(sign)
+        return profile.with_letters(self.letters)
+
+
+def learn_folder(folder: Path, known: Profile, model: Path | None = None) -> Harvest:
+    reader = _FolderReader(model)
+    letters, phrases = reader.sort(folder)
+    taken = {}
+    with tqdm(desc="Learning", total=len(letters) + len(phrases), disable=None, leave=False) as bar:
+        for label, sources in letters.items():
+            for source in reader.some(shown(label), sources, MAX_TAKES_A_LABEL):
+                if (points := reader.attempt(source, reader.held_shape)) is not None:
+                    taken[LetterTake(label, points)] = source.path
+            bar.update()
+        for phrase, sources in phrases.items():
+            reader.learn_sign(phrase, sources)
+            bar.update()
+    reader.keep_distinct(taken, known)
+    return reader.harvest
+
+
+class _FolderReader:
+    def __init__(self, model: Path | None) -> None:
+        self.harvest = Harvest()
+        self._photos = PhotoReader(model)
+        self._shapes = self._photos.classifier.labels
+
+    def sort(self, folder: Path) -> tuple[dict[str, list[Input]], dict[str, list[Input]]]:
+        """The files of each letter, and of each phrase. Folders that differ only in letter case are one."""
+        letters, phrases, spellings = defaultdict(list), defaultdict(list), dict[str, str]()
+        for source in find_inputs([str(folder)]):
+            parts = source.in_folder.parts if source.in_folder else ()
+            if source.problem:
+                self.harvest.errors.append(str(source.problem))
+            elif len(parts) < 2 or (len(parts) > 2 and not letter_called(unquote(parts[0]), self._shapes)):
+                self.harvest.notes += [] if source.incidental else [f"{source.path}: not in a label's folder"]
+            elif label := letter_called(name := unquote(parts[0]), self._shapes):
+                letters[label].append(source)
+            else:
+                phrases[spellings.setdefault(clean_label(name), name.strip())].append(source)
+        for label in [label for label in letters if is_moving(label, self._photos.classifier)]:
+            self.harvest.notes.append(f"{shown(label)} {MOVING}")
+            del letters[label]
+        return letters, phrases
+
+    def some(self, name: str, sources: list[Input], most: int) -> list[Input]:
+        named = [source for source in sources if not source.incidental]
+        if len(named) > most:
+            self.harvest.notes.append(f"{name}: all but {most} of its {len(named)} files, which are enough")
+        sources = named if len(sources) > most else sources
+        return [sources[index] for index in spread(list(range(len(sources))), most)]
+
+    def attempt(self, source: Input, read: Callable[[str, Video | None], T | None]) -> T | None:
+        try:
+            video = open_video(source.path)
+            if video and video.seconds > MAX_CLIP_SECONDS:
+                raise MediaError(source.path, f"a clip to learn from can last at most {MAX_CLIP_SECONDS} seconds")
+            if (result := read(source.path, video)) is None:
+                self.harvest.notes.append(f"{source.path}: no hand was seen")
+            return result
+        except MediaError as error:
+            (self.harvest.notes if source.incidental else self.harvest.errors).append(str(error))
+        except SignError as error:
+            self.harvest.notes.append(f"{source.path}: {error}")
+        return None
+
+    def held_shape(self, path: str, video: Video | None) -> np.ndarray | None:
+        if video:
+            tracker = Tracker(self._photos.finder)
+            # Without the appearance, which is most of a hand's memory.
+            seen = [(t, Hand(hand.points)) for rgb, t in video.frames if (hand := tracker.update(rgb, t))]
+            hands = [seen[index][1] for index in held_frames(seen)[0]]
+        else:
+            hands = self._photos.look(load_photo(path))
+        return np.array([hand.points for hand in hands]) if hands else None
+
+    def learn_sign(self, phrase: str, sources: list[Input]) -> None:
+        command = _COMMAND_NAMES.get(clean_label(phrase))
+        takes = [self.attempt(source, self._sign_take) for source in self.some(phrase, sources, MAX_TAKES)]
+        if any(takes):
+            try:
+                self.harvest.signs.append(Sign(command or phrase, tuple(filter(None, takes)), bool(command)))
+            except HandspellError as error:
+                self.harvest.errors.append(f"{phrase}: {error}")
+
+    def _sign_take(self, path: str, video: Video | None) -> SignTake:
+        """A photo is a sign held still for a second."""
+        if video:
+            return SignRecorder(self._photos.finder).record(video.frames)
+        rgb = load_photo(path)
+        return SignRecorder(self._photos.finder).record((rgb, step / 15) for step in range(15))
+
+    def keep_distinct(self, taken: dict[LetterTake, str], known: Profile) -> None:
+        """Of two letters' takes that are the same shape, the base model says which is the stray."""
+        profile = known.with_letters(taken)
+        lookalikes, taught = Lookalikes(profile.letters), profile.labels
+        for take, path in taken.items():
+            if other := lookalikes.of(take):
+                chances = dict(zip(self._shapes, opinion(self._photos.classifier, take.points), strict=True))
+                if chances.get(other, 0) > chances.get(shape_of(take), 0):
+                    self.harvest.notes.append(f"{path}: it cannot be told from your {shown(other)}")
+                    continue
+            self.harvest.letters.append(take)
+            if hint := advice(take, self._photos.classifier, taught):
+                self.harvest.advice[take.label] = hint

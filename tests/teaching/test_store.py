@@ -1,0 +1,132 @@
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from fakes.pupil import handspell
+from hypothesis import given
+from hypothesis import strategies as st
+
+from handspell.appliance.settings import load_settings
+from handspell.errors import HandspellError
+from handspell.spelling.profiles import store
+from handspell.spelling.profiles.encoding import MAX_BYTES, decode, encode
+from handspell.spelling.profiles.profile import LetterTake, Profile, ProfileError
+from handspell.spelling.signs.sign import Sign, SignTake
+
+POINTS = np.arange(63, dtype=np.float32).reshape(1, 21, 3)
+HANDS = np.tile([POINTS[0], POINTS[0] * np.nan], (4, 1, 1, 1))
+EXAMPLE = Profile(
+    (LetterTake("ñ", POINTS), LetterTake("a", POINTS + 1, correction=1)),
+    (Sign("Water, please", (SignTake(np.arange(4) / 4, HANDS),)),),
+)
+
+
+def save(name, profile=EXAMPLE):
+    store.update(name, lambda _: profile)
+    return store.path_of(name)
+
+
+def test_a_file_of_the_first_format_still_opens():
+    profile = decode(Path(__file__).with_name("format-1.json").read_bytes(), "old")
+    assert [(take.label, take.correction) for take in profile.letters] == [("ñ", 0), ("a", 1)]
+    np.testing.assert_array_equal(profile.letters[0].points, POINTS)
+    np.testing.assert_array_equal(profile.sign("water, please").takes[0].hands, HANDS)
+
+
+@given(st.text(min_size=1, max_size=40).filter(str.strip))
+def test_any_label_survives_saving(label):
+    assert decode(encode(Profile((LetterTake(label, POINTS),))), "saved").labels == [label]
+
+
+@given(st.integers(0, len(encode(EXAMPLE)) - 1), st.integers(0, 255))
+def test_a_changed_byte_is_refused_or_changes_no_landmark(place, byte):
+    content = bytearray(encode(EXAMPLE))
+    content[place] = byte
+    try:
+        profile = decode(bytes(content), "anna.json")
+    except ProfileError as error:
+        assert str(error).startswith("anna.json: ")
+    else:
+        np.testing.assert_array_equal(profile.letters[0].points, POINTS)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: b"", "damaged"),
+        (lambda: encode(EXAMPLE)[:-50], "damaged"),
+        (lambda: b"[" * 100_000, "damaged"),
+        (lambda: b'{"kind": "model", "format": 1}', "not a Handspell profile"),
+        (lambda: json.dumps(json.loads(encode(EXAMPLE)) | {"format": 2}).encode(), "format 2"),
+        (lambda: encode(EXAMPLE).ljust(MAX_BYTES + 1), "limit"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name_and_left_alone(content, cause, tmp_path):
+    path = save("anna")
+    path.write_bytes(content())
+    for arguments in (
+        ["read", "--profile", "anna", "photo.jpg"],
+        ["teach", "--profile", "anna", "--from", tmp_path],
+        ["teach", "--profile", "anna"],
+        ["profile", "use", "anna"],
+        ["profile", "forget", "anna", "a"],
+        ["profile", "import", path, "bo"],
+        ["profile"],
+    ):
+        result = handspell(*arguments)
+        assert result.exit_code == 1 and str(path) in result.stderr and cause in result.stderr
+    assert path.read_bytes() == content() and store.names() == ["anna"]
+
+
+def test_a_save_that_is_cut_short_loses_only_its_own_take(monkeypatch):
+    save("anna")
+
+    def power_cut(descriptor):
+        raise OSError(5, "Input/output error")
+
+    monkeypatch.setattr(os, "fsync", power_cut)
+    with pytest.raises(HandspellError):
+        store.update("anna", lambda profile: profile.with_letters([LetterTake("b", POINTS)]))
+    assert store.load("anna").labels == ["a", "ñ"]
+
+
+def test_two_writers_lose_nothing():
+    save("anna", Profile())
+    with ThreadPoolExecutor(4) as pool:
+        for label in "abcdefgh":
+            pool.submit(store.update, "anna", lambda old, label=label: old.with_letters([LetterTake(label, POINTS)]))
+    assert store.load("anna").labels == list("abcdefgh")
+
+
+@pytest.mark.parametrize("name", ["", " ", "../keys", "a/b", ".hidden", "x" * 51, "a\0"])
+def test_a_name_cannot_leave_the_folder(name):
+    with pytest.raises(ProfileError, match="cannot name a profile"):
+        save(name)
+
+
+def test_corrections_are_limited_and_never_push_out_a_lesson():
+    profile = Profile((LetterTake("m", POINTS),))
+    for _ in range(30):
+        profile = profile.with_correction([LetterTake("m", POINTS)])
+    assert [take.correction for take in profile.letters] == [0, *range(21, 31)]
+
+
+def test_the_profile_command_switches_exports_imports_and_deletes(home, tmp_path):
+    (home / "settings.toml").write_text("# mine\n[speech]\nrate = 200\n")
+    save("Zoë")
+    assert handspell("profile", "use", "ZOE\u0308").exit_code == 0
+    assert handspell("profile").stdout == "* zoë: a ñ\n    sign: Water, please\n"
+    assert handspell("profile", "export", "zoë", tmp_path / "Bo.json").exit_code == 0
+    assert "exists" in handspell("profile", "export", "zoë", tmp_path / "Bo.json").stderr
+    assert handspell("profile", "import", tmp_path / "Bo.json").exit_code == 0
+    assert "already" in handspell("profile", "import", tmp_path / "Bo.json").stderr
+    for arguments in (["undo", "bo"], ["forget", "bo", "WATER, please"], ["delete", "zoë"]):
+        assert handspell("profile", *arguments).exit_code == 0
+    assert handspell("profile", "list").stdout == "  bo: ñ\n"
+    assert "The profiles are: bo" in handspell("profile", "use", "zoë").stderr
+    settings = load_settings()
+    assert (settings.spelling.profile, settings.speech.rate, settings.problems) == ("", 200, ())
+    assert (home / "settings.toml").read_text().startswith("# mine\n")

@@ -1,0 +1,98 @@
+import shutil
+
+import pytest
+from fakes import wait_for
+from fakes.box import Box
+from fakes.pupil import FPS, SIZE, handspell, save_photo, showing
+from rendered_hand import spell
+
+from handspell.appliance.settings import Settings, load_settings
+from handspell.appliance.status import Mode
+from handspell.spelling.profiles import store
+from handspell.spelling.profiles.profile import Profile
+from handspell.teaching.courses import LetterCourse
+from handspell.teaching.lesson import Phase
+from handspell.teaching.tutor import Tutor
+from handspell.vision.model import MODELS
+
+
+@pytest.fixture(scope="module")
+def frames():
+    return list(spell("bwl", fps=FPS, size=SIZE))
+
+
+@pytest.fixture
+def tutor():
+    store.update("anna", lambda profile: profile)
+    return Tutor(Settings().changed("spelling", profile="anna"))
+
+
+def word(tutor, frames):
+    tutor.refresh()
+    events = [event for rgb, seconds in frames for event in tutor.feed(rgb, seconds)] + tutor.finish()
+    (said,) = (event for event in events if event.kind == "word")
+    return said
+
+
+def test_a_correction_teaches_and_can_be_undone(tutor, frames):
+    assert tutor.learn_correction(word(tutor, frames).id, "Bal") == ["a"]
+    assert word(tutor, frames).text == "bal"
+    store.update("anna", Profile.without_correction)
+    assert word(tutor, frames).text == "bwl"
+
+
+def test_correcting_a_word_again_replaces_the_first_try(tutor, frames):
+    number = word(tutor, frames).id
+    for text, labels in (("bsl", ["s"]), ("bal", ["a"]), ("bwl", [])):
+        tutor.learn_correction(number, text)
+        assert store.load("anna").labels == labels
+
+
+def test_only_a_changed_handshape_is_learned(tutor, frames):
+    number = word(tutor, frames).id
+    for text in ("", "hello", "bl", "bowl", "baal", "b6l", "bjl", "b?l"):
+        assert tutor.learn_correction(number, text) == []
+
+
+def test_a_slip_of_the_hand_does_not_unteach_a_letter(tutor, frames, tmp_path):
+    save_photo(tmp_path / "w" / "1.jpg", "w")
+    handspell("teach", "--profile", "anna", "--from", tmp_path)
+    assert tutor.learn_correction(word(tutor, frames).id, "bal") == []
+
+
+def test_with_no_profile_nothing_is_kept(frames):
+    tutor = Tutor(Settings())
+    assert tutor.learn_correction(word(tutor, frames).id, "bal") == [] and not store.names()
+
+
+def test_a_lesson_says_nothing_and_then_applies(tutor, frames):
+    tutor.begin_lesson(LetterCourse("anna", ["a"], tutor.base, tutor.finder))
+    events = [event for frame in range(6 * FPS) for event in tutor.feed(showing("w"), frame / FPS)] + tutor.finish()
+    assert not events and tutor.progress.phase is Phase.DONE
+    assert word(tutor, frames).text == "bal"
+
+
+def test_switching_in_the_settings_needs_no_restart(tutor, frames):
+    tutor.learn_correction(word(tutor, frames).id, "bal")
+    for arguments, text in (([], "bwl"), (["anna"], "bal")):
+        handspell("profile", "use", *arguments)
+        assert word(tutor, frames).text == text
+
+
+def test_the_box_names_a_bad_profile_and_model_and_goes_on(home, tmp_path, monkeypatch):
+    shutil.copy(MODELS / "classifier.json", home / "mine.json")
+    (home / "profiles").mkdir()
+    bad = {home / "mine.tflite": b"not a model", home / "profiles" / "anna.json": b'{"format": 2}'}
+    for path, content in bad.items():
+        path.write_bytes(content)
+    (home / "settings.toml").write_text('[spelling]\nalways = true\nprofile = "Anna"\nmodel = "mine.tflite"\n')
+    box = Box(tmp_path, monkeypatch)
+    box.sensor.scene = showing("l")
+    try:
+        box.boot(load_settings(), real_reader=True)
+        wait_for(lambda: "l" in [event.text for event in box.seen.events])
+        assert box.status.mode is Mode.SPELLING
+        assert all(str(path) in box.status.faults["settings"] for path in bad)
+    finally:
+        box.close()
+    assert all(path.read_bytes() == content for path, content in bad.items())
