@@ -17,7 +17,7 @@ from handspell.dataset import Recording, listed_clips
 from handspell.evaluation.sign_takes import LabelledTake, labelled_takes
 from handspell.events import Word
 from handspell.media.videos import read_frames
-from handspell.spelling.signs.built_in import DEFAULT, BuiltInSigns, available
+from handspell.spelling.signs.built_in import BuiltInSigns, available
 from handspell.spelling.signs.sign import TAKES_WANTED, Sign
 from handspell.vision.hand import Hand
 from handspell.vision.model import read_model
@@ -134,9 +134,8 @@ def main(data: Path, folds: Path, only: str | None) -> None:
     if only == "takes":
         return
     tracks = track(reader, data)
-    for name, names in (("The default signs", DEFAULT), ("Every built-in sign", available())):
-        reader.set_signs((), names)
-        report_firing(name, reader, tracks, ("word", "negative", "letter", "sign"))
+    reader.set_signs((), available())
+    report_firing("Every built-in sign", reader, tracks, ("word", "negative", "letter", "sign"))
     for signer, signs, _ in lessons(takes, 2):
         reader.set_signs(signs, ())
         report_firing(f"Ten of {signer}'s signs", reader, tracks, ("word", "negative"), both=True)

@@ -9,7 +9,7 @@ import numpy as np
 from handspell.events import Event
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
-from handspell.spelling.signs.built_in import DEFAULT, BuiltInSigns
+from handspell.spelling.signs.built_in import BuiltInSigns
 from handspell.spelling.signs.personal import PersonalSigns
 from handspell.spelling.signs.sign import Sign
 from handspell.spelling.signs.signing import SigningSpeller
@@ -36,13 +36,13 @@ class Reader:
         words: Iterable[str] = (),
         model: Path | None = None,
         signs: Sequence[Sign] = (),
-        built_in_signs: Iterable[str] | None = None,
+        built_in_signs: Iterable[str] = (),
     ) -> None:
         self.finder = HandFinder()
         self.tracker = Tracker(self.finder)
         self.speller = SigningSpeller(Classifier(model), None if literal else Language(words))
         self._built_in: list[BuiltInSigns] = []
-        self.set_signs(signs, DEFAULT if built_in_signs is None else built_in_signs)
+        self.set_signs(signs, built_in_signs)
         self._longest_side = 0
 
     def feed(self, rgb: np.ndarray, seconds: float) -> list[Event]:

@@ -11,7 +11,7 @@ from handspell.evaluation.sign_takes import labelled_takes
 from handspell.events import Word, transcript
 from handspell.media.videos import read_frames
 from handspell.spelling.features import palm_size
-from handspell.spelling.signs.built_in import DEFAULT, available
+from handspell.spelling.signs.built_in import available
 from handspell.spelling.signs.sign import Sign, SignError
 
 
@@ -28,22 +28,22 @@ def test_only_the_signs_that_are_on_are_read(takes):
     def read(reader):
         return [text for text in available() if takes[text][5].read_by(reader.speller) == text]
 
-    assert read(Reader()) == list(DEFAULT)
-    assert read(Reader(built_in_signs=())) == []
+    assert read(Reader()) == []
+    assert read(Reader(built_in_signs=["yes"])) == ["yes"]
     assert read(Reader(built_in_signs=available())) == list(available())
 
 
 def test_no_built_in_sign_in_mid_word(takes):
     word, nod = joints(spelled("cab")), takes["yes"][5].hands[1:, 0].repeat(2, 0)
     nod = list((nod - nod[0, 0]) * palm_size(word[-1]) / palm_size(nod[0]) + word[-1][0])
-    speller = Reader().speller
+    speller = Reader(built_in_signs=["yes"]).speller
     assert transcript(play(speller, nod)) == "yes"
     assert transcript(play(speller, word + nod[:30])).startswith("cab")
     assert "yes" not in transcript(play(speller, word + nod[:30]))
 
 
 def test_a_personal_sign_wins_over_a_built_in_one(takes):
-    reader = Reader()
+    reader = Reader(built_in_signs=["yes"])
     reader.set_signs([Sign("Come in", tuple(take.timed() for take in takes["yes"][:3]))])
     assert takes["yes"][5].read_by(reader.speller) == "Come in"
     reader.set_signs([])
@@ -69,7 +69,7 @@ def test_names_are_checked_in_any_letter_case():
 
 
 def test_the_settings_offer_the_same_signs_and_defaults():
-    assert SignSettings().names == list(DEFAULT)
+    assert SignSettings().names == []
     assert SignSettings(**dict.fromkeys(vars(SignSettings()), True)).names == list(available())
 
 

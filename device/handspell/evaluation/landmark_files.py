@@ -30,7 +30,7 @@ def takes(folder: Path) -> Iterator[Take]:
             aspect = saved["aspect"][number] if saved["aspect"].ndim else saved["aspect"]
             # The hand that is higher for longer.
             raised = np.nan_to_num(1.2 - both[:, :, 9, 1]).sum(0).argmax()
-            points = both[:, raised] * np.float32([aspect, 1, aspect])
+            points = both[:, raised] * np.array([aspect, 1, aspect], np.float32)
             signer, kind, text = (str(saved[key][number]) for key in ("signer", "kind", "text"))
             yield Take(path.stem, signer, kind, clean_label(text), float(saved["fps"][number]), points)
 
@@ -40,5 +40,5 @@ def tables(folder: Path) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     for source, aspect in _TABLE_ASPECTS.items():
         if (path := folder / "tables" / f"{source}.npz").exists():
             with np.load(path) as file:
-                points = file["landmarks"].astype(np.float32) * np.float32([aspect, 1, aspect])
+                points = file["landmarks"].astype(np.float32) * np.array([aspect, 1, aspect], np.float32)
                 yield source, points, np.char.lower(file["label"])

@@ -67,6 +67,10 @@ class Holds:
         self.gap = _NO_GAP
         self._state: np.ndarray | None = None
 
+    def cut(self, since: float) -> None:
+        self.pieces = [piece for piece in self.pieces if piece.end <= since]
+        self.open, self.gap = False, np.eye(len(_NO_GAP))[AGAIN]
+
     def add(self, moment: Moment) -> None:
         before, self._state = self._state, moment.state
         phases = moment.phases.tolist()

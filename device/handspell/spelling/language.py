@@ -45,7 +45,7 @@ class Language:
         return math.exp(-int(self._word_costs[place]) / STEPS_A_NAT) if self._word_keys[place] == key else 0.0
 
     def _odds(self, word: str, whole: bool) -> float:
-        """Log odds against the code alone, so never below zero: the model can favour a string, and never forbids one."""
+        """Log odds against the code alone, so never below zero: the model favours strings, and forbids none."""
         as_code = len(word) * math.log((1 - _CODE_END) / 26) + whole * math.log(_CODE_END) + math.log(_CODE)
         chance = _OWN / len(self._own) if whole and word in self._own else 0.0
         if word.isascii() and word.isalpha() and word.islower():

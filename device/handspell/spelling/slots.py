@@ -188,7 +188,8 @@ def _letter_odds(holds: list[Hold], forming: bool) -> list[float]:
         odds.append(STEEPNESS * math.log(hold.weight * clarity / (MIN_WEIGHT + share * usual * evenness)))
     for index, (first, second) in enumerate(pairwise(holds)):
         # A slow signer's letters have a movement between them. Without one, a shape was only settling.
-        if usual > SLOW_HOLD and second.gap[:TRAVEL].sum() < STILL_SECONDS and not (forming and index + 1 == last):
+        uneven = not 0.6 < first.weight / second.weight < 1 / 0.6 and not (forming and index + 1 == last)
+        if uneven and usual > SLOW_HOLD and second.gap[:TRAVEL].sum() < STILL_SECONDS:
             odds[index + (second.weight < first.weight)] -= SETTLING
     return [value if hold.kind == HOLD else math.inf for value, hold in zip(odds, holds, strict=True)]
 

@@ -20,6 +20,7 @@ from handspell.vision.hand import Hand
 GONE_SECONDS = 0.45  # longer than a dropout
 _LEFT_BELOW_SECONDS = 0.2
 _STALLED_SECONDS = 1.5  # with no frame at all
+_OTHER_HAND_PALMS = 4.0  # No hand that is spelling goes this far between two frames.
 _FRAME_SECONDS = (1 / 30, 0.2)  # that a frame stands for: the first, and any at most
 _CONTEXT_SECONDS = 10.0
 _ALTERNATIVES = 4
@@ -33,6 +34,10 @@ class _Frame:
 
 
 class Speller:
+    _now: float
+    _hand: Hand | None
+    _last: _Frame | None
+
     def __init__(self, classifier: Classifier, language: Language | None) -> None:
         self.classifier = classifier
         self.language = language
@@ -88,15 +93,15 @@ class Speller:
     def _forget_hand(self) -> None:
         self._movement.reset()
         self._waiting: deque[_Frame] = deque()
-        self._hand: Hand | None = None
-        self._last: _Frame | None = None
+        self._hand = self._last = None
         self._judged = -math.inf
         self._word = WordInProgress(self.classifier.labels, self._pace)
         self._word_said: WordInProgress | None = None  # by this hand, since it came into view
 
     def _has_left(self, last: _Frame, hand: Hand | None) -> bool:
         if hand is not None:
-            return self._now - last.time > _STALLED_SECONDS
+            palms_away = math.dist(hand.points[9, :2], last.state[:2]) / last.state[2]
+            return bool(self._now - last.time > _STALLED_SECONDS or palms_away > _OTHER_HAND_PALMS)
         sank = self._word.drop(last.state) > 0.7 * LOWERED_PALMS
         return self._now - last.time > (_LEFT_BELOW_SECONDS if sank else GONE_SECONDS)
 

@@ -11,7 +11,7 @@ from handspell.spelling.slots import Slot
 _PROOF = ((0.3, 0.5), (0.2, 0.18), (0.18, 0.1))
 _WITHIN = 0.7  # more again, for such movement between the letters
 _MOST_MOVEMENT = 1.5
-MIN_CONFIDENCE = 0.42
+MIN_CONFIDENCE = 0.5
 _MIN_DIGIT_CONFIDENCE = 0.5
 _MIN_SLIDE = 0.25  # palms
 

@@ -47,6 +47,12 @@ class WordInProgress:
         self._deletes.append(seconds)
         self._rework(forming=self._holds.open)
 
+    def forget(self, since: float) -> None:
+        """Drops what was held after a time, because it was a sign. The next shape is a new letter."""
+        self._holds.cut(since)
+        self._idle = 0.0
+        self._rework(forming=False)
+
     def close(self) -> None:
         self._rework(forming=False)
         if self._low > LOWERED_SECONDS:

@@ -51,7 +51,7 @@ def _real_film(take: Take, random: np.random.Generator) -> Film:
         distance = lengths(pose - np.median(pose, 0)).mean(1)
         phases[(distance < 0.12) & (travel < 1.2)] = HOLD
     points = viewed(points, *np.outer(random.normal(0, (0.1, 0.1, 0.15)), np.ones(len(points))))
-    every = random.integers(1, max(fps // 9, 1) + 1)
+    every = random.integers(1, int(fps // 9) + 1)
     return Film(frames[::every] / fps, points[::every], phases[::every])
 
 
@@ -84,7 +84,7 @@ def train(shapes: Handshapes, real: list[Take], path: Path, films: int = 14_000)
     for one in _films(shapes, real, films, random):
         frames = random.permutation(np.flatnonzero(one.phases != UNKNOWN))[:_FRAMES_A_FILM]
         if len(frames) and len(one.times) > 1:
-            points = one.points * np.float32([random.choice([-1, 1]), 1, 1])
+            points = one.points * np.array([random.choice([-1, 1]), 1, 1], np.float32)
             inputs.append(windows(one.times, states_of(points), one.times[frames]).astype(np.float16))
             phases.append(one.phases[frames])
     pool, wanted = np.concatenate(inputs), np.concatenate(phases)

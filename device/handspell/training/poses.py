@@ -83,7 +83,7 @@ def fluent(poses: np.ndarray, label: str, random: np.random.Generator) -> np.nda
             bend(poses, finger, 1, 0.5 * flat.clip(0))
             bend(poses, finger, 2, -0.5 * flat)
             bend(poses, finger, 3, -0.3 * flat)
-        _touch_with_thumb(poses, poses[:, [8, 12]].mean(1) + np.float32([0, 0.08, 0]))
+        _touch_with_thumb(poses, poses[:, [8, 12]].mean(1) + np.array([0, 0.08, 0], np.float32))
     elif label == "i":  # the thumb strays outward
         outward = _unit(poses[:, 5] - poses[:, 17])
         _touch_with_thumb(poses, poses[:, 5] + outward * (0.6 * amount[:, None] ** 2))
@@ -129,4 +129,4 @@ def varied(poses: np.ndarray, random: np.random.Generator, strength: float = 1.0
             bend(poses, finger, 2, noise(0.09))
     poses[:, 0] *= 1 + noise(0.1, 1)
     poses = viewed(poses, noise(0.3), noise(0.22) + 0.06 * strength, noise(0.17))
-    return normalised(poses * (1 + noise(1, 1, 3) * np.float32([0.06, 0.06, 0.18])) + noise(0.012, 21, 3))
+    return normalised(poses * (1 + noise(1, 1, 3) * np.array([0.06, 0.06, 0.18], np.float32)) + noise(0.012, 21, 3))

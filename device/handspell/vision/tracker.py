@@ -36,6 +36,7 @@ class Tracker:
         self._scene_moved_at: float | None = None
         self._moving: Region | None = None
         self._searches = 0
+        self._settled = False
 
     def update(self, rgb: np.ndarray, seconds: float, spelling: bool = False) -> Hand | None:
         """The signing hand: the same object again if it has not changed. While `spelling`, it keeps its place."""
@@ -59,15 +60,20 @@ class Tracker:
         change, age = self._hand_motion.change(rgb), seconds - self._placed_at
         if change > REUSE[1][0]:
             self._hand_moved_at = seconds
-        if any(change < most and age < longest for most, longest in REUSE):
+        if self._settled and any(change < most and age < longest for most, longest in REUSE):
             return
-        found = self._finder.landmarker.locate(rgb, hand.region)
-        if not self.shed and found.presence > 0.1 and _jumped(hand.region, found.region):
-            found = self._finder.landmarker.locate(rgb, found.region)
+        crop = hand.region
+        found = self._finder.landmarker.locate(rgb, crop)
+        if not self.shed and found.presence > 0.1 and _misfit(crop, found.region) > 1:
+            crop = found.region
+            found = self._finder.landmarker.locate(rgb, crop)
         self._take(rgb, seconds, found)
+        # Joints from a crop that fitted badly may be wrong, and a still hand would keep them.
+        self._settled = _misfit(crop, found.region) < 0.45
 
     def _take(self, rgb: np.ndarray, seconds: float, hand: Hand | None) -> None:
         self.hand = hand if hand is not None and hand.presence > MIN_PRESENCE and _in_view(hand, rgb) else None
+        self._settled = False
         if self.hand is not None:
             self._hand_motion = HandMotion(rgb, self.hand.region)
             self._last_region, self._placed_at = self.hand.region, seconds
@@ -134,10 +140,10 @@ def _in_view(hand: Hand, rgb: np.ndarray) -> bool:
     return bool(min(x, y, rgb.shape[1] - x, rgb.shape[0] - y) > 0.04 * size)
 
 
-def _jumped(before: Region, after: Region) -> bool:
-    """The crop was so far off that the joints found in it are poor."""
-    return (
-        not before.holds(after.x, after.y, 0.16)
-        or not 0.72 < after.size / before.size < 1.4
-        or math.cos(after.angle - before.angle) < math.cos(math.radians(40))
+def _misfit(crop: Region, wanted: Region) -> float:
+    """Above 1, the crop was so far off that the joints found in it are poor."""
+    return max(
+        math.hypot(wanted.x - crop.x, wanted.y - crop.y) / crop.size / 0.16,
+        abs(math.log(wanted.size / crop.size)) / 0.33,
+        abs(math.remainder(wanted.angle - crop.angle, math.tau)) / math.radians(40),
     )

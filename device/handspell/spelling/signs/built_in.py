@@ -14,7 +14,6 @@ from handspell.vision.model import MODELS, load_network, read_model
 
 MODEL = MODELS / "signs.tflite"
 OUTPUTS = ("logits",)
-DEFAULT = ("yes",)  # The others are sometimes read into a wave or another sign.
 WINDOW, SHORTEST = 18, 8  # steps
 
 _EVERY = 2  # steps

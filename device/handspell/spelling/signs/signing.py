@@ -4,11 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from handspell.events import Event, Word
 from handspell.spelling.holds import Hold
-from handspell.spelling.movement import AGAIN, states_of
+from handspell.spelling.movement import states_of
 from handspell.spelling.signs.trace import Match, Resampler, Spotter
 from handspell.spelling.speller import Speller
 from handspell.spelling.word import WordInProgress
@@ -142,10 +140,7 @@ class SigningSpeller(Speller):
         """Removes the letters that a sign was read as."""
         word = self._word
         if _edits_word(match):
-            word._holds.pieces = [p for p in word._holds.pieces if p.end <= match.start + _EDGE_SECONDS]
-            word._holds.open, word._holds.gap = False, np.eye(len(word._holds.gap))[AGAIN]
-            word._idle = 0.0
-            word._rework(forming=False)
+            word.forget(match.start + _EDGE_SECONDS)
         else:
             self._word = WordInProgress(self.classifier.labels, self._pace, word.held)
         return self._show_progress()

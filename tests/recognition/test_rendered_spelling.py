@@ -1,0 +1,146 @@
+"""Behaviour, through the whole pipeline. The rendered hand is trained on, so none of this is a score."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rendered_hand import POSES, Performance, draw, spell
+
+from handspell import PhotoReader, Reader
+from handspell.events import transcript
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.language import Language
+from handspell.spelling.speller import Speller
+from handspell.user_words import parse_words
+from handspell.vision.hand import Hand
+
+
+def events_of(frames, **options):
+    reader = Reader(**options)
+    return [event for rgb, seconds in frames for event in reader.feed(rgb, seconds)] + reader.finish()
+
+
+def read(frames, **options):
+    return transcript(events_of(frames, **options))
+
+
+def held(*shapes_and_seconds, fps=30):
+    """Each shape follows the last with no frames between them."""
+    pictures = [draw(POSES[shape]) for shape, seconds in shapes_and_seconds for _ in range(round(seconds * fps))]
+    return [(picture, number / fps) for number, picture in enumerate(pictures)]
+
+
+@pytest.mark.parametrize("left", [False, True])
+@pytest.mark.parametrize("text", ["jump", "lazy", "anna", "apple", "room 206", "vow", "kx7", "j", "z"])
+def test_text_is_read_with_either_hand(text, left):
+    assert read(spell(text, left=left)) == text
+
+
+@pytest.mark.parametrize(("pace", "fps"), [(0.4, 15), (1, 8), (2, 10), (4, 30)])
+def test_any_pace_and_frame_rate(pace, fps):
+    assert read(spell("table", letters_per_second=pace, fps=fps), literal=True) == "table"
+
+
+def test_a_double_z():
+    assert read(spell("pizza", letters_per_second=1.5)) == "pizza"
+
+
+def test_a_double_letter_by_forming_it_again():
+    assert read(spell("anna", doubles="reform")) == "anna"
+
+
+def test_three_words_with_the_hand_never_lowered():
+    assert read(spell("bad cup sun", lower_between_words=False)) == "bad cup sun"
+
+
+def test_a_wipe_deletes_a_letter_and_a_sliding_b_does_not():
+    assert read(spell("bat<r abby")) == "bar abby"
+
+
+def test_a_wave_says_nothing():
+    assert read(spell("~")) == ""
+
+
+@pytest.mark.parametrize("letter", "idov")
+def test_a_long_still_hold_is_that_one_letter(letter):
+    assert read(held((letter, 20), fps=10)) == letter
+
+
+def test_flicker_and_a_dropout_change_nothing():
+    frames = held(("b", 0.8), ("l", 1 / 30), ("b", 0.8), ("y", 0.8))
+    frames[10:13] = [(np.zeros_like(rgb), seconds) for rgb, seconds in frames[10:13]]
+    assert read(frames, literal=True) == "by"
+
+
+def test_letters_with_no_frames_between_them():
+    assert read(held(("s", 0.5), ("d", 0.5), ("a", 0.5), ("b", 0.5), fps=8), literal=True) == "sdab"
+
+
+def test_a_second_hand_that_enters_in_mid_word_is_ignored():
+    other = draw(POSES["w"], left=True)[:, 170:470]
+    frames = [(np.hstack([rgb, other if t > 1.2 else other[:, :1].repeat(300, 1)]), t) for rgb, t in spell("table")]
+    assert read(frames).split()[0] == "table"  # Once the signer's hand has gone, the other may be read.
+
+
+def test_letters_show_and_words_end_promptly():
+    performance = Performance("table")
+    events = events_of(performance.frames())
+    shown = [next(event.time for event in events if event.text.startswith("table"[:n])) for n in range(1, 6)]
+    assert np.median(np.subtract(shown, [letter.formed for letter in performance.letters])) <= 0.15
+    assert events[-1].kind == "word"
+    assert events[-1].time - performance.letters[-1].end <= 0.5
+
+
+def test_delete_and_discard_while_the_letter_is_still_held():
+    reader, frames = Reader(literal=True), held(("b", 0.8), ("l", 1.2))
+    for rgb, seconds in frames[:42]:
+        reader.feed(rgb, seconds)
+    assert [event.text for event in reader.delete_letter()] == ["b"]
+    assert [event for rgb, seconds in frames[42:] for event in reader.feed(rgb, seconds)] == []
+    assert [event.text for event in reader.discard()] == [""]
+    assert reader.finish() == []
+
+
+def test_a_dark_room_gives_a_hint_and_no_letters():
+    reader, random = Reader(), np.random.default_rng(0)
+    frames = [(random.integers(0, 12, (240, 320, 3), np.uint8), n / 10) for n in range(30)]
+    assert [event for rgb, seconds in frames for event in reader.feed(rgb, seconds)] == []
+    assert reader.hint == "too dark"
+
+
+@pytest.mark.parametrize(("scale", "tilt", "x"), [(0.4, 0, 0), (2, 0, 0), (1, 20, 0), (1, -20, 0), (0.5, 0, 320)])
+def test_a_photo_at_any_size_tilt_and_place(scale, tilt, x):
+    matrix = cv2.getRotationMatrix2D((320, 240), tilt, scale) + np.array([[0, 0, 100 + x], [0, 0, -x / 3]])
+    assert PhotoReader().read(cv2.warpAffine(draw(POSES["l"]), matrix, (854, 480))).text == "l"
+
+
+def test_a_shape_is_a_digit_only_when_asked_for():
+    photo = draw(POSES["v"])
+    assert [PhotoReader().read(photo, digits).text for digits in (False, True)] == ["v", "2"]
+
+
+@pytest.mark.parametrize("picture", [np.zeros((9, 9), np.uint8), np.zeros((9, 9, 3)), None])
+def test_a_wrong_kind_of_picture_is_named(picture):
+    with pytest.raises(ValueError, match="HxWx3 uint8"):
+        Reader().feed(picture, 0)
+
+
+@given(st.lists(st.tuples(st.sampled_from([*"abijlz5", None]), st.floats(0.0, 0.4)), max_size=40))
+def test_any_stream_gives_ordered_well_formed_events(steps):
+    from rendered_hand.render import joint_pixels
+
+    speller, seconds, events = Speller(Classifier(), None), 0.0, []
+    for shape, pause in steps:
+        seconds += pause
+        events += speller.feed(shape and Hand(joint_pixels(POSES[shape])), seconds)
+    events += speller.finish()
+    assert [event.time for event in events] == sorted(event.time for event in events)
+    assert all(e.text == "".join(letter.text for letter in e.letters) != "" for e in events if e.kind != "partial")
+    assert not events or events[-1].kind != "partial" or events[-1].text == ""
+
+
+def test_own_words_are_favoured_however_they_are_typed():
+    words = parse_words("# friends\r\nXÓCHITL;  O'Qwyn\r\n\r\n")
+    assert words == ("xochitl", "oqwyn")
+    assert Language(words).odds("oqwyn", True) > Language().odds("oqwyn", True) + 5
