@@ -106,14 +106,14 @@ def photo_rows(looks: dict[Recording, list[Hand]]) -> Iterator[tuple[str, ...]]:
         height, width = rgb.shape[:2]
         raw.append((hand.points / (width, height, width)).ravel())
         crops.append(grey_crop(rgb, hand))
-    curve = [(f"SVM, raw landmarks, {most:,} photos", svm, raw, most) for most in CURVE_PHOTOS]
-    for name, make, features, most in (
-        *curve,
+    methods: list[tuple[str, Callable[[], Any], list[np.ndarray], int | None]] = [
+        *((f"SVM, raw landmarks, {most:,} photos", svm, raw, most) for most in CURVE_PHOTOS),
         ("SVM, raw landmarks", svm, raw, None),
         ("MLP, z-scored landmarks", mlp, list(map(z_scored, hands.values())), None),
         ("SVM, bone directions", svm, list(map(bone_directions, hands.values())), None),
         (f"CNN, {CROP_SIDE} px grey crops", SmallCnn, crops, None),
-    ):
+    ]
+    for name, make, features, most in methods:
         yield name, *(score(make, np.array(features), tests, most) for tests in (by_signer, at_random)), "", ""
 
 
