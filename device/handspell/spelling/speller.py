@@ -20,7 +20,7 @@ from handspell.vision.hand import Hand
 GONE_SECONDS = 0.45  # longer than a dropout
 _LEFT_BELOW_SECONDS = 0.2
 _STALLED_SECONDS = 1.5  # with no frame at all
-_OTHER_HAND_PALMS = 4.0  # No hand that is spelling goes this far between two frames.
+_OTHER_HAND_PALMS = 4.0  # A hand this far from the one that just sank is another.
 _FRAME_SECONDS = (1 / 30, 0.2)  # that a frame stands for: the first, and any at most
 _CONTEXT_SECONDS = 10.0
 _ALTERNATIVES = 4
@@ -99,10 +99,10 @@ class Speller:
         self._word_said: WordInProgress | None = None  # by this hand, since it came into view
 
     def _has_left(self, last: _Frame, hand: Hand | None) -> bool:
-        if hand is not None:
-            palms_away = math.dist(hand.points[9, :2], last.state[:2]) / last.state[2]
-            return bool(self._now - last.time > _STALLED_SECONDS or palms_away > _OTHER_HAND_PALMS)
         sank = self._word.drop(last.state) > 0.7 * LOWERED_PALMS
+        if hand is not None:
+            replaced = sank and math.dist(hand.points[9, :2], last.state[:2]) > _OTHER_HAND_PALMS * last.state[2]
+            return bool(replaced or self._now - last.time > _STALLED_SECONDS)
         return self._now - last.time > (_LEFT_BELOW_SECONDS if sank else GONE_SECONDS)
 
     def _catch_up(self, until: float) -> list[Event]:
