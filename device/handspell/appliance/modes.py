@@ -120,7 +120,7 @@ class Modes:
             self._trail.add(frame.seconds, self._hand)
         self._handle(events)
 
-    def status(self, speaking: bool, faults: dict[str, str]) -> Status:
+    def status(self, speaking: bool, faults: dict[str, str], slow: bool = False) -> Status:
         hint = self.reader.hint if self.reader and self.frame else None
         faults = {part: faults[part] for part in BLINK_CODES if part in faults}
         return Status(
@@ -131,6 +131,7 @@ class Modes:
             unsure=self._unsure,
             speaking=speaking,
             hint=hint,
+            slow=slow and self.mode is Mode.SPELLING,
             faults=faults,
             size=(self.frame.rgb.shape[1], self.frame.rgb.shape[0]) if self.frame else None,
             hand=self._hand,

@@ -7,7 +7,7 @@ import time
 from handspell.appliance.listeners import Listener
 from handspell.appliance.service import Service
 from handspell.appliance.settings import DisplaySettings, Settings
-from handspell.appliance.status import TICK_SECONDS, Blinker, Mode, Status
+from handspell.appliance.status import SLOW_NOTE, TICK_SECONDS, Blinker, Mode, Status
 from handspell.hardware.display import Display, DisplayError, Screen, draw
 from handspell.hardware.pins import PinError, Pins
 
@@ -122,6 +122,8 @@ def screen_for(status: Status) -> Screen:
     elif status.faults:
         part, problem = next(iter(status.faults.items()))
         note = f"{part.upper()}: {problem.removeprefix('settings.toml: ')}"
+    elif status.slow and not status.unsure:
+        note = SLOW_NOTE
     elif status.partial:
         note = word
     elif status.unsure:

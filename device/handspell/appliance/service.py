@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from handspell.appliance.budget import Budget, budget_ms
 from handspell.appliance.capture import Capture
 from handspell.appliance.listeners import Broadcast
 from handspell.appliance.modes import Modes
@@ -21,7 +22,7 @@ from handspell.appliance.status import Mode, Status
 from handspell.appliance.systemd import Notifier, is_service
 from handspell.errors import HandspellError, ModelError
 from handspell.hardware import board
-from handspell.hardware.camera import Camera, CameraError, is_file, open_camera
+from handspell.hardware.camera import Camera, CameraError, Frame, is_file, open_camera
 from handspell.state import state_dir
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ class Service:
         self.error: Exception | None = None
         self.tutor: Tutor | None = None
         self._words_problem = ""
+        self.budget = Budget(budget_ms(settings.latency.budget_ms))
         self.broadcast = Broadcast()
         self.speech = Speech(settings.speech, lambda speaking: self.call(partial(self._set_speaking, speaking)))
         self.modes = Modes(settings, self.speech, self.broadcast.send_event)
@@ -178,17 +180,33 @@ class Service:
         now = time.monotonic()
         self.modes.advance(now)
         if frame := self.capture.take():
-            self.modes.see(frame)
+            self._see(frame)
         if now - self._checked_at >= CHECK_SECONDS:
             self._check()
         self._watch_parts(now)
         self._announce()
         self._notifier.ping(now)
 
+    def _see(self, frame: Frame) -> None:
+        self.modes.see(frame)
+        if self.modes.frame is not frame:
+            return
+        was_behind = self.budget.behind
+        self.budget.record(frame.delivered, time.monotonic())
+        if self.tutor:
+            self.tutor.tracker.shed = self.budget.shed
+        if self.budget.behind and not was_behind:
+            log.warning(
+                "Cannot keep up: frames take over %g ms, so quick letters may be missed. Check cooling and power.",
+                self.budget.milliseconds,
+            )
+        elif was_behind and not self.budget.behind:
+            log.info("Keeping up again.")
+
     def _wind_down(self) -> bool:
         """At the end of a file: reads the last frame, ends the word, and tells whether all has been said."""
         if frame := self.capture.take():
-            self.modes.see(frame)
+            self._see(frame)
         if self.capture.fault:
             self.modes.lose_sight()
         self.modes.stop()
@@ -207,6 +225,7 @@ class Service:
     def _check(self) -> None:
         """The slow checks, whose faults mend with no event to say so."""
         self._checked_at = time.monotonic()
+        self.budget.feel(board.temperature())
         self._set_fault("disk", board.disk_problem(state_dir()))
         if self.modes.reader:
             self.refresh_profile()
@@ -256,4 +275,4 @@ class Service:
         for part in self.status.faults.keys() - faults.keys():
             log.info("Recovered (%s).", part)
         self.capture.request(wanted=mode is Mode.SPELLING, lent=mode is Mode.LENT)
-        self.broadcast.send_status(self.modes.status(self._speaking, faults))
+        self.broadcast.send_status(self.modes.status(self._speaking, faults, self.budget.behind))

@@ -78,7 +78,7 @@ class SpellingSettings:
 class SignSettings:
     hello: bool = switch(False)
     thank_you: bool = switch(False)
-    yes: bool = switch(True)
+    yes: bool = switch(False)
     no: bool = switch(False)
     please: bool = switch(False)
 
@@ -94,6 +94,15 @@ class CameraSettings:
     )
     rotation: int = choice(0, 0, 90, 180, 270)
     focus_metres: float = number(0.7, 0.1, 10)
+
+
+@dataclass(frozen=True)
+class LatencySettings:
+    budget_ms: str | float = setting(
+        "auto",
+        '"auto", or a number from 5 to 2000',
+        lambda value: value == "auto" or (type(value) in (int, float) and 5 <= value <= 2000),
+    )
 
 
 @dataclass(frozen=True)
@@ -151,6 +160,7 @@ class Settings:
     spelling: SpellingSettings = field(default_factory=SpellingSettings)
     signs: SignSettings = field(default_factory=SignSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
+    latency: LatencySettings = field(default_factory=LatencySettings)
     speech: SpeechSettings = field(default_factory=SpeechSettings)
     button: ButtonSettings = field(default_factory=ButtonSettings)
     lights: LightSettings = field(default_factory=LightSettings)

@@ -7,6 +7,7 @@ import numpy as np
 
 COLOURS = ("green", "yellow", "red")
 TICK_SECONDS = 0.1
+SLOW_NOTE = "cannot keep up"
 
 
 class Mode(StrEnum):
@@ -45,6 +46,8 @@ class Status:
     unsure: bool = False
     speaking: bool = False
     hint: str | None = None
+    slow: bool = False
+    """Frames are later than the latency budget, with no work left to shed."""
     faults: dict[str, str] = field(default_factory=dict)
     """A message for each part in BLINK_CODES that is at fault."""
     size: tuple[int, int] | None = None

@@ -16,7 +16,7 @@ import click
 from handspell.appliance.listeners import Listener
 from handspell.appliance.panel import screen_for
 from handspell.appliance.service import Command, Service
-from handspell.appliance.status import TICK_SECONDS, Blinker, Status
+from handspell.appliance.status import SLOW_NOTE, TICK_SECONDS, Blinker, Status
 from handspell.errors import HandspellError
 from handspell.events import Event
 
@@ -65,7 +65,7 @@ class StatusLine(Listener):
         status = self._status
         lit = self._blinker.lit(status.lights, time.monotonic())
         lights = " ".join(click.style("●" if on else "○", fg=colour) for colour, on in lit.items())
-        note = status.hint or ", ".join(f"{part} fault" for part in status.faults)
+        note = status.hint or ", ".join(f"{part} fault" for part in status.faults) or SLOW_NOTE * status.slow
         state = f"  {screen_for(status).heading:<9}  [{status.partial[-1:].upper() or ' '}]  {note and f'({note})  '}"
         room = shutil.get_terminal_size().columns - 6
         caption = (self._caption + status.partial)[-max(room - len(state), 1) :]
