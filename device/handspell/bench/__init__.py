@@ -1,0 +1,1 @@
+"""`handspell bench`: times the real service on this machine."""
