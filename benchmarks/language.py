@@ -1,0 +1,65 @@
+"""Whether the language model harms strings that it does not know: python benchmarks/language.py DATA
+
+Needs the `train` extra, and the fold models of `models/build_classifier.py DATA --folds`.
+"""
+
+from pathlib import Path
+
+import click
+import numpy as np
+
+from handspell.evaluation.report import character_error
+from handspell.events import transcript
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.language import Language
+from handspell.spelling.speller import Speller
+from handspell.training.choreography import Choreography, Handshapes
+from handspell.training.examples import gather
+from handspell.training.filming import film
+from handspell.training.sightings import Sightings
+from handspell.vision.hand import Hand
+
+CACHE = Path(__file__).parents[1] / ".cache"
+STRINGS = 400
+
+
+def name(random: np.random.Generator) -> str:
+    syllables = (random.choice(list("bcdfghjklmnprstvwyz")) + random.choice(list("aeiou")) for _ in range(3))
+    return "".join(syllables)[random.integers(2) : random.integers(5, 7)]
+
+
+def code(random: np.random.Generator) -> str:
+    return "".join(random.choice(list("abcdefghijklmnopqrstuvwxyz"), random.integers(4, 8)))
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(data: Path) -> None:
+    classifier, language = Classifier(CACHE / "all-folds" / "0.tflite"), Language()
+
+    def is_used(signer: str) -> bool:  # p03 has only resting hands, which a word starts and ends with.
+        return signer == "p03" or (signer.startswith("p") and signer not in classifier.trained_on)
+
+    unseen = gather(data, Sightings(CACHE / "sightings"), is_used)
+    shapes, random = Handshapes(unseen), np.random.default_rng(1)
+    spellers = {"language model": Speller(classifier, language), "literal": Speller(classifier, None)}
+    for make in (name, code):
+        pairs: dict[str, list[tuple[str, str]]] = {label: [] for label in spellers}
+        while len(pairs["literal"]) < STRINGS:
+            if language.knows(text := make(random)):
+                continue
+            moves = Choreography(shapes, random.uniform(1, 5), random)
+            moves.rise()
+            moves.spell(text)
+            moves.fall()
+            take = film(moves, random.choice([10, 15, 30]), random)
+            for label, speller in spellers.items():
+                frames = zip(take.points, take.times, strict=True)
+                events = [event for points, seconds in frames for event in speller.feed(Hand(points), seconds)]
+                pairs[label].append((text, transcript(events + speller.finish())))
+        rates = (f"{label} {character_error(read)['character_error_rate']:.1%}" for label, read in pairs.items())
+        click.echo(f"{make.__name__}s: {', '.join(rates)}")
+
+
+if __name__ == "__main__":
+    main()
