@@ -110,16 +110,20 @@ def _storage() -> Check:
 
 def _camera(settings: Settings) -> Iterator[Check]:
     with contextlib.closing(open_camera(**dataclasses.asdict(settings.camera))) as camera:
-        frames = [frame for _ in range(CAMERA_FRAMES) if (frame := camera.read())]
-    recent = frames[len(frames) // 2 :]
-    rate = (len(recent) - 1) / (recent[-1].seconds - recent[0].seconds or 1)
-    height, width, _ = frames[-1].rgb.shape
+        times = []
+        for _ in range(CAMERA_FRAMES):
+            if frame := camera.read():
+                last = frame.rgb
+                times.append(frame.seconds)
+    recent = times[len(times) // 2 :]
+    rate = (len(recent) - 1) / (recent[-1] - recent[0] or 1)
+    height, width, _ = last.shape
     found = f"{camera.name}, {width}x{height} at {rate:.0f} frames a second."
     if rate < 12:
         yield Check("camera", "warning", f"{found} That misses fast letters; more light often speeds a camera up.")
     else:
         yield Check("camera", "ok", found)
-    yield _light_level(frames[-1].rgb)
+    yield _light_level(last)
 
 
 def _light_level(rgb: np.ndarray) -> Check:

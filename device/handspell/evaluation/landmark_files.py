@@ -19,7 +19,11 @@ class Take:
     kind: str
     text: str
     fps: float  # NaN if unknown
-    points: np.ndarray  # (T, 21, 3) of the signing hand, in picture heights; NaN where it is absent
+    hands: np.ndarray  # (T, 2, 21, 3), the signing hand first, in picture heights; NaN where one is absent
+
+    @property
+    def points(self) -> np.ndarray:
+        return self.hands[:, 0]
 
 
 def takes(folder: Path) -> Iterator[Take]:
@@ -30,9 +34,9 @@ def takes(folder: Path) -> Iterator[Take]:
             aspect = saved["aspect"][number] if saved["aspect"].ndim else saved["aspect"]
             # The hand that is higher for longer.
             raised = np.nan_to_num(1.2 - both[:, :, 9, 1]).sum(0).argmax()
-            points = both[:, raised] * np.array([aspect, 1, aspect], np.float32)
+            hands = both[:, [raised, 1 - raised]] * np.array([aspect, 1, aspect], np.float32)
             signer, kind, text = (str(saved[key][number]) for key in ("signer", "kind", "text"))
-            yield Take(path.stem, signer, kind, clean_label(text), float(saved["fps"][number]), points)
+            yield Take(path.stem, signer, kind, clean_label(text), float(saved["fps"][number]), hands)
 
 
 def tables(folder: Path) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from handspell.dataset import clean_label
+from handspell.evaluation.landmark_files import takes
 from handspell.events import Event, transcript
 from handspell.spelling.signs.sign import SignTake
 from handspell.spelling.signs.signing import SigningSpeller
@@ -35,17 +35,8 @@ class LabelledTake:
 
 
 def labelled_takes(folder: Path) -> Iterator[LabelledTake]:
-    for path in sorted(folder.glob("sequences/*.npz")):
-        with np.load(path) as file:
-            saved = dict(file)
-        for number, both in enumerate(np.split(saved["landmarks"].astype(np.float32), saved["offsets"][1:-1])):
-            aspect = saved["aspect"][number] if saved["aspect"].ndim else saved["aspect"]
-            # As the tracker would: the hand that is higher for longer, or else the only one in view.
-            raised = np.nan_to_num(1.2 - both[:, :, 9, 1]).sum(0).argmax()
-            hands = both[:, [raised, 1 - raised]] * np.array([aspect, 1, aspect], np.float32)
-            alone = np.isnan(hands[:, 0, 0, 0])
-            hands[alone] = hands[alone, ::-1]
-            text = clean_label(str(saved["text"][number]))
-            yield LabelledTake(
-                str(saved["signer"][number]), str(saved["kind"][number]), _SAME_SIGN.get(text, text), hands
-            )
+    for take in takes(folder):
+        # As the tracker would, follow the other hand while it is the only one in view.
+        hands, alone = take.hands, np.isnan(take.points[:, 0, 0])
+        hands[alone] = hands[alone, ::-1]
+        yield LabelledTake(take.signer, take.kind, _SAME_SIGN.get(take.text, take.text), hands)

@@ -79,7 +79,7 @@ class Holds:
         kind = _kind_of(phases)
         if kind is None:
             travel = 0 if before is None else math.dist(moment.state[:2], before[:2]) / before[2]
-            self.gap = self.gap + np.append(moment.phases * moment.seconds, travel)
+            self.gap = self.gap + np.array([*moment.phases * moment.seconds, travel])
             self.open = False
             return
         weight = phases[kind] * moment.seconds
