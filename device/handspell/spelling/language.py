@@ -16,7 +16,7 @@ ORDER = 4
 STEPS_A_NAT = 10
 
 # What people spell: a listed word or name, another that sounds like one, a random code, one of their own words.
-_LISTED, _UNLISTED, _CODE, _OWN = 0.6, 0.22, 0.08, 0.1
+_LISTED, _UNLISTED, _CODE, _OWN = 0.6, 0.03, 0.27, 0.1
 _CODE_END = 0.2
 
 
