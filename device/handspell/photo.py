@@ -6,13 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER, Classifier
+from handspell.spelling.classifier import DIGIT_SHAPES, LETTER_LIKE, NO_LETTER, Classifier
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.region import checked_picture
-
-# A digit that was not asked for is most likely this letter, loosely made.
-_LETTER_LIKE = {"1": "d", "4": "b"}
 
 
 @dataclass(frozen=True)
@@ -44,10 +41,10 @@ def name_shape(classifier: Classifier, looks: list[Hand], digits: bool = False) 
     if not looks:
         return PhotoReading("", 0.0, None)
     chances = np.exp(np.mean([classifier.log_probabilities(hand) for hand in looks], 0))
-    digit_of = {shape: digit for digit, shape in (DIGIT_SHAPES | _LETTER_LIKE).items()}
+    digit_of = {shape: digit for digit, shape in (DIGIT_SHAPES | LETTER_LIKE).items()}
     votes: dict[str, float] = {}
     for label, chance in zip(classifier.labels, (chances / chances.sum()).tolist(), strict=True):
-        text = (digit_of if digits else _LETTER_LIKE).get(label, label)
+        text = (digit_of if digits else LETTER_LIKE).get(label, label)
         text = text if text.isdigit() == digits else ""
         text = "" if label == NO_LETTER else text if classifier.asl else label
         votes[text] = votes.get(text, 0.0) + chance

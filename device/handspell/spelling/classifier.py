@@ -12,6 +12,8 @@ from handspell.vision.model import MODELS, load_network, read_model
 NO_LETTER = "none"
 # These digits have no shape of their own.
 DIGIT_SHAPES = {"0": "o", "2": "v", "6": "w", "9": "f"}
+# These digits are also a letter, loosely made.
+LETTER_LIKE = {"1": "d", "4": "b"}
 OUTPUTS = ("logits",)
 
 

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from itertools import groupby
 
-from handspell.spelling.classifier import DIGIT_SHAPES
+from handspell.spelling.classifier import DIGIT_SHAPES, LETTER_LIKE
 from handspell.spelling.language import Language
 from handspell.spelling.slots import Slot
 
@@ -15,8 +15,6 @@ _BEAM = 16
 _SWITCH_COST = 2.2  # between letters and digits within a word
 _NUMBER_COST = 1.0
 _DIGIT_OF = {shape: digit for digit, shape in DIGIT_SHAPES.items()}
-# Digits that are also a loosely made letter.
-_LETTER_LIKE = {"1": "d", "4": "b"}
 _BEFORE_NUMBERS = frozenset(
     [
         "age",
@@ -84,7 +82,7 @@ def readings(
 
     beam = [Reading((), 0.0)]
     for slot in slots:
-        choices = _near_ties(slot.choices, _LETTER_LIKE if asl else {})
+        choices = _near_ties(slot.choices, LETTER_LIKE if asl else {})
         beam = [Reading((*old.letters, text), old.score + score) for old in beam for text, score in choices.items()]
         if len(beam) > _BEAM:
             beam = heapq.nlargest(_BEAM, beam, key=lambda reading: rank(reading, False))
