@@ -32,7 +32,7 @@ def held(*shapes_and_seconds, fps=30):
 
 
 @pytest.mark.parametrize("left", [False, True])
-@pytest.mark.parametrize("text", ["jump", "lazy", "anna", "apple", "room 206", "vow", "kx7", "j", "z"])
+@pytest.mark.parametrize("text", ["jump", "lazy", "anna", "apple", "room 206", "box of", "vow", "kx7", "j", "z"])
 def test_text_is_read_with_either_hand(text, left):
     assert read(spell(text, left=left)) == text
 

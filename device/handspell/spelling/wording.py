@@ -106,7 +106,9 @@ def _with_digits(letters: tuple[str, ...], expects_number: bool, language: Langu
     """O, V, W and F are also 0, 2, 6 and 9. Each follows its nearest plain neighbour, or else the word before."""
     plain = [index for index, letter in enumerate(letters) if letter and letter not in _DIGIT_OF]
     text = "".join(letters)
-    alone = expects_number or (len(text) > 2 and language is not None and not language.knows(text))
+    # "Number of" and "box of" are far likelier than a number that starts with a zero.
+    announced = expects_number and text not in ("of", "off")
+    alone = announced or (len(text) > 2 and language is not None and not language.knows(text))
 
     def is_digit(index: int) -> bool:
         return letters[min(plain, key=lambda other: abs(other - index))].isdigit() if plain else alone
