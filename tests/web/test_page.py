@@ -13,6 +13,7 @@ from fakes import wait_for
 from fakes.visitor import Visitor, answers, free_port
 from playwright.sync_api import expect
 
+from handspell.appliance import budget
 from handspell.appliance.lending import lending
 from handspell.appliance.settings import WebSettings, load_settings
 from handspell.hardware.voice import Voice
@@ -171,3 +172,16 @@ def test_every_view_fits_and_has_no_axe_finding(box, visit, theme, size):
     page.goto(box.viewer.link)
     expect(page.locator("#log span.unsure")).to_be_visible()
     audit(page)
+
+
+def test_the_owner_alone_is_told_while_the_box_cannot_keep_up(box, visit, monkeypatch):
+    monkeypatch.setattr(budget, "RECOVER_SECONDS", 0)
+    monkeypatch.setattr(budget, "WINDOW", 5)
+    page, audience = visit(box.owner.link, PHONE), visit(box.viewer.link)
+    box.service.budget.milliseconds = 0
+    expect(page.get_by_text("Cannot keep up: spell more slowly")).to_be_visible()
+    press(page, "Status")
+    expect(page.locator("#faults")).to_contain_text("Check cooling and power")
+    expect(audience.locator("body")).not_to_contain_text("Cannot keep up")
+    box.service.budget.milliseconds = 60_000
+    expect(page.locator("body")).not_to_contain_text("Cannot keep up")

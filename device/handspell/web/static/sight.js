@@ -18,10 +18,11 @@ let bones = [];
 
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
-function advice({ text: mode, faults, hint, hand, size }) {
+function advice({ text: mode, faults, hint, slow, hand, size }) {
   if (faults.camera || faults.models) return faults.camera ?? faults.models;
   if (mode !== "spelling") return MODES[mode] ?? capitalised(mode);
   if (hint) return capitalised(hint);
+  if (slow) return "Cannot keep up: spell more slowly";
   if (!size) return "One moment";
   if (!hand) return "Raise your hand into view";
   const outside = (point) => point.some((place, axis) => Math.abs(place / size[axis] - 0.5) > 0.5 - EDGE);

@@ -68,7 +68,7 @@ function showStatus(status) {
   setText($("toggle"), spelling ? "Stop" : "Start");
   $("toggle").classList.toggle("on", spelling);
   showSight(status);
-  showFaults(status.faults);
+  showFaults(status);
 }
 
 export async function openSigner() {

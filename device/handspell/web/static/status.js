@@ -3,6 +3,7 @@
 import { get, post } from "./api.js";
 import { $, make, onSubmit, setText } from "./page.js";
 
+const SLOW = "Cannot keep up, so quick letters may be missed. Check cooling and power.";
 const speech = $("speech").elements;
 const [wordList, saveWords] = $("words").elements;
 let shownFaults, savedWords = "";
@@ -13,9 +14,11 @@ function checkRow({ name, result, message }) {
   return row;
 }
 
-export function showFaults(faults) {
-  if (shownFaults === (shownFaults = JSON.stringify(faults))) return;
-  $("faults").replaceChildren(...Object.entries(faults).map(([name, message]) => checkRow({ name, result: "failed", message })));
+export function showFaults({ faults, slow }) {
+  const rows = Object.entries(faults).map(([name, message]) => ({ name, result: "failed", message }));
+  if (slow) rows.push({ name: "speed", result: "warning", message: SLOW });
+  if (shownFaults === (shownFaults = JSON.stringify(rows))) return;
+  $("faults").replaceChildren(...rows.map(checkRow));
 }
 
 $("check").onclick = async () => {
