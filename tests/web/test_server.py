@@ -17,6 +17,7 @@ from handspell.appliance.settings import DisplaySettings, load_settings, parse_s
 from handspell.cli import main
 from handspell.hardware import display
 from handspell.hardware.display import Screen, draw
+from handspell.hardware.voice import Voice
 from handspell.user_words import words_path
 from handspell.web import guard, server, viewing
 from handspell.web.pairing import link, new_key, pairing_path
@@ -250,3 +251,16 @@ def test_the_longest_address_still_scans_from_the_display():
 def test_a_mistyped_password_is_not_repeated():
     (problem,) = parse_settings("[mqtt]\npassword = 4711").problems
     assert "mqtt.password" in problem and "4711" not in problem
+
+
+@pytest.mark.parametrize("how", ["correct", "clear"])
+def test_a_word_that_was_taken_back_leaves_the_display_and_is_not_repeated(box, how):
+    stream, cat, later = box.owner.follow(), Voice().wav("cat"), Voice().wav("later")
+    box.show("cat ")
+    wait_for(lambda: stream.texts() and cat in box.card.sounds())
+    assert box.owner.post(how, ref=stream.last_id, text="").status == 200
+    wait_for(lambda: not box.status.word)
+    box.owner.post("repeat")
+    box.service.say("later")
+    wait_for(lambda: later in box.card.sounds())
+    assert box.card.sounds().count(cat) == 1

@@ -74,6 +74,13 @@ class Modes:
             self._word, self._said, self._unsure = text, text, False
             self._speech.say(text)
 
+    def forget(self, text: str | None = None) -> None:
+        """Takes this text, or any, off the display, so that it is not repeated either."""
+        if text in (None, self._word):
+            self._word, self._unsure = "", False
+        if text in (None, self._said):
+            self._said = ""
+
     def lend(self) -> None:
         self.discard()
         self.mode = Mode.LENT

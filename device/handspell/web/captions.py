@@ -63,7 +63,8 @@ class Captions:
     def reply(self, text: str) -> None:
         self._append_word(Word("reply", text, self.time, 0, self.time, 1.0, (), ()))
 
-    def correct(self, ref: str, text: str) -> Correction:
+    def correct(self, ref: str, text: str) -> tuple[Correction, str]:
+        """Also gives the text that it replaces."""
         number = self._number(ref)
         entry = self._entries.get(number or 0)
         if not number or not entry or not entry.word or entry.kind == "reply":
@@ -77,7 +78,7 @@ class Captions:
         entry.kind, entry.word = "word", dataclasses.replace(entry.word, kind="word", text=text) if text else None
         entry.message = self._numbered(number, sent | {"kind": "word", "text": text}) if text else b""
         self._append(correction.as_dict() | {"ref": ref}).corrects = number
-        return correction
+        return correction, sent["text"]
 
     def clear(self) -> None:
         self._entries.clear()

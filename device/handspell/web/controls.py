@@ -48,6 +48,7 @@ class Press(Handler):
 class Clear(Handler):
     def post(self) -> None:
         self.site.service.send(Command.DISCARD)
+        self.site.service.call(self.site.service.modes.forget)
         self.site.captions.clear()
         if tutor := self.site.service.tutor:
             self.site.service.call(tutor.recent.clear)
@@ -57,9 +58,10 @@ class Clear(Handler):
 class Correct(Handler):
     async def post(self) -> None:
         service, text = self.site.service, self.line("text", MAX_WORD_CHARACTERS)
-        correction = self.site.captions.correct(self.line("ref", 50), text)
+        correction, replaced = self.site.captions.correct(self.line("ref", 50), text)
         self.site.wake()
         service.call(partial(service.broadcast.send_event, correction))
+        service.call(partial(service.modes.forget, replaced))
         service.say(text)
         learned = []
         if service.tutor:
