@@ -61,3 +61,17 @@ def test_an_unreadable_file_gives_the_defaults_and_a_problem(home, make):
     make(home / "settings.toml")
     settings = load_settings()
     assert "settings.toml" in settings.problems[0] and settings.lights == Settings().lights
+
+
+@pytest.mark.parametrize("slip", ["card = 'usb", 'card = """usb', "card = ["])
+def test_something_left_open_loses_only_its_line(slip):
+    settings = parse_settings(f"[button]\npin = 5\n[speech]\nrate = 200\n{slip}\n")
+    assert (settings.button.pin, settings.speech.rate) == (5, 200)
+    assert len(settings.problems) == 1 and "line 5" in settings.problems[0]
+
+
+@pytest.mark.parametrize("heading", ["[web]", "[web"])
+def test_keys_under_a_repeated_or_broken_heading_do_not_join_the_section_above(heading):
+    settings = parse_settings(f'[web]\nenabled = false\n[mqtt]\nhost = "broker"\n{heading}\nport = 9000\n')
+    assert (settings.mqtt.host, settings.mqtt.port, settings.web.enabled) == ("broker", 1883, False)
+    assert len(settings.problems) == 1 and "line 5" in settings.problems[0]

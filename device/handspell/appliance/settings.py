@@ -16,6 +16,7 @@ from handspell.state import state_dir, write_atomically
 VERSION = 1
 MAX_BYTES = 100_000
 _MAX_BROKEN_LINES = 10
+_SKIPPED = "under-a-broken-heading"
 _HOST = r"[A-Za-z0-9_-]{1,63}(\.[A-Za-z0-9_-]{1,63})*"
 
 
@@ -234,14 +235,28 @@ def _parse_around_broken_lines(source: str, problems: list[str]) -> dict[str, An
     lines = source.splitlines()
     for _ in range(_MAX_BROKEN_LINES):
         try:
-            return tomllib.loads("\n".join(lines) + "\n")
+            document = tomllib.loads("\n".join(lines) + "\n")
         except tomllib.TOMLDecodeError as error:
-            problems.append(f"{error}. A line is [section] or key = value, with text in quotes.")
             place = re.search(r"at line (\d+)", str(error))
-            if not place:
-                break
-            lines[int(place[1]) - 1] = ""
+            # A quote or bracket that is never closed is reported at the end of the file.
+            number = int(place[1]) if place else _first_broken(lines)
+            cause = str(error).replace("end of document", f"line {number}")
+            problems.append(f"{cause}. A line is [section] or key = value, with text in quotes.")
+            # The keys under a broken or repeated heading must not join the section above it.
+            lines[number - 1] = f"[[{_SKIPPED}]]" if lines[number - 1].lstrip().startswith("[") else ""
+        else:
+            document.pop(_SKIPPED, None)
+            return document
     return {}
+
+
+def _first_broken(lines: list[str]) -> int:
+    for number, line in enumerate(lines, 1):
+        try:
+            tomllib.loads(line)
+        except tomllib.TOMLDecodeError:
+            return number
+    return len(lines)
 
 
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
