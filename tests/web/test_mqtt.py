@@ -4,6 +4,7 @@ import getpass
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 
@@ -50,6 +51,9 @@ class Broker:
     def stop(self):
         self._process.terminate()
         self._process.wait()
+
+    def signal(self, number):
+        self._process.send_signal(number)
 
     def on(self, topic):
         return [payload for name, payload in self.received if name == f"handspell/{topic}"]
@@ -115,6 +119,26 @@ def test_a_word_that_has_waited_too_long_is_dropped(broker, connect, monkeypatch
     wait_for(lambda: broker.on("status"))
     say("fresh")
     assert wait_for(broker.words) == ["fresh"]
+
+
+@pytest.mark.parametrize(("stale_seconds", "expected"), [(1, ["fresh"]), (60, ["on its way", "fresh"])])
+def test_a_word_lost_on_its_way_is_sent_again_unless_stale(broker, connect, monkeypatch, stale_seconds, expected):
+    broker.stop()  # Saves the subscriber's session, which a kill would not.
+    broker.start()
+    say = connect()
+    wait_for(lambda: broker.on("status"))
+    monkeypatch.setattr(mqtt, "STALE_SECONDS", stale_seconds)
+    broker.signal(signal.SIGSTOP)
+    say("on its way")
+    time.sleep(1.2)
+    broker.signal(signal.SIGKILL)
+    broker.stop()
+    time.sleep(2 * mqtt.Mqtt.interval)
+    broker.received.clear()
+    broker.start()
+    wait_for(lambda: "online" in broker.on("status"))
+    wait_for(lambda: say("fresh") or "fresh" in broker.words())
+    assert broker.words() == expected
 
 
 def test_a_wrong_password_is_reported_but_not_repeated(broker, connect, caplog):

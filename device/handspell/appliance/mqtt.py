@@ -27,8 +27,13 @@ class Mqtt(Listener):
     def __init__(self, settings: MqttSettings) -> None:
         self._settings = settings
         self._waiting: deque[tuple[float, Event]] = deque(maxlen=MAX_WAITING)
+        self._unconfirmed: dict[int, tuple[float, Event]] = {}
+        self._confirmed: deque[int] = deque()  # Filled by the client's thread.
         self._state = ""
-        self._client = client = Client(CallbackAPIVersion.VERSION2)
+        self._client = self._connect()
+
+    def _connect(self) -> Client:
+        settings, client = self._settings, Client(CallbackAPIVersion.VERSION2)
         if settings.username:
             client.username_pw_set(settings.username, settings.password)
         if settings.tls:
@@ -37,20 +42,37 @@ class Mqtt(Listener):
         client.max_queued_messages_set(MAX_WAITING)
         client.reconnect_delay_set(1, 5)
         client.on_connect = self._on_connect
+        client.on_publish = lambda client, userdata, number, *_: self._confirmed.append(number)
         client.on_connect_fail = lambda *_: self._note("cannot be reached, or its certificate is not trusted")
         client.connect_async(settings.host, settings.port, KEEPALIVE_SECONDS)
         client.loop_start()
+        return client
 
     def on_event(self, event: Event) -> None:
         if event.kind != "partial" or self._client.is_connected():
             self._waiting.append((time.monotonic(), event))
 
     def refresh(self) -> None:
+        while self._confirmed:
+            self._unconfirmed.pop(self._confirmed.popleft(), None)
+        if self._unconfirmed and not self._client.is_connected():
+            self._take_back()
         while self._waiting and self._client.is_connected():
             at, event = self._waiting.popleft()
             if time.monotonic() - at < STALE_SECONDS:
-                topic = f"{self._settings.topic}/{event.kind}"
-                self._client.publish(topic, json.dumps(event.as_dict()), qos=0 if event.kind == "partial" else 1)
+                topic, qos = f"{self._settings.topic}/{event.kind}", 0 if event.kind == "partial" else 1
+                sent = self._client.publish(topic, json.dumps(event.as_dict()), qos)
+                if qos:
+                    self._unconfirmed[sent.mid] = at, event
+
+    def _take_back(self) -> None:
+        """A client sends again what the broker never confirmed, however late, so a new one takes its place."""
+        self._client.disconnect()
+        self._client.loop_stop()
+        self._waiting.extendleft(reversed(self._unconfirmed.values()))
+        self._unconfirmed.clear()
+        self._confirmed.clear()
+        self._client = self._connect()
 
     def close(self) -> None:
         self.refresh()
