@@ -215,6 +215,11 @@ def test_no_file_is_lost(files, arguments, cause):
     assert Path("photo.jpg").read_bytes() == before
 
 
+def test_two_results_cannot_share_a_name(files):
+    result = read("clip.gif", "--srt", "out.txt", "--vtt", "out.txt")
+    assert result.exit_code == 1 and "two results" in result.stderr and not Path("out.txt").exists()
+
+
 def test_overwrite(files):
     Path("a.srt").write_text("old")
     assert read("clip.gif", "--srt", "a.srt", "--overwrite").exit_code == 0

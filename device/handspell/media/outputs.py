@@ -34,6 +34,8 @@ class Outputs:
             stem = path / (source.in_folder or Path(Path(source.path).name)).with_suffix("")
             names = (f"{stem}{ending}" if count == 1 else f"{stem}-{count}{ending}" for count in itertools.count(1))
             path = Path(next(name for name in names if name.casefold() not in self._taken))
+        if str(path).casefold() in self._taken:
+            raise MediaError(path, "is named for two results; give each a name of its own")
         self._taken.add(str(path).casefold())
         with reporting(path):
             if path.exists():
