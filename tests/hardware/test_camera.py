@@ -67,6 +67,8 @@ def test_a_busy_or_wrongly_numbered_camera_is_named(plug_in):
         open_camera()
     with pytest.raises(CameraError, match="no camera 3"):
         open_camera(3)
+    with pytest.raises(CameraError, match="by its number"):
+        open_camera("/dev/video0")
 
 
 def test_a_laptops_webcam_gives_rgb_until_it_is_unplugged(monkeypatch):

@@ -52,6 +52,8 @@ def is_file(source: str | int) -> bool:
 
 def open_camera(source: str | int = "auto", rotation: int = 0, focus_metres: float = 0.7) -> Camera:
     """`source` is "auto", a camera's number or a video's path. A video is upright already, and is not turned."""
+    if str(source).startswith(("/dev/video", "/dev/v4l/")):
+        raise CameraError(f'{source}: give a camera by its number, counting from 0, or as "auto".')
     if is_file(source):
         return VideoFile(str(source))
     index = int(source) if str(source).isdecimal() else None
