@@ -2,7 +2,8 @@
 
     python benchmarks/reading.py [--photos 1000] [--minutes 10] [--memory-minutes 60]
 
-The inputs are made from the demo clip, with FFmpeg. A count or length of 0 skips that part.
+The inputs are made with FFmpeg: the demo clip is encoded once, and repeated. A count or length of 0 skips that part.
+The exit status is 1 unless decoding and inference take most of the CPU.
 """
 
 import contextlib
@@ -23,7 +24,7 @@ from ai_edge_litert.interpreter import Interpreter
 import handspell
 from handspell.cli import read
 from handspell.cli.demo import CLIP
-from handspell.media import reading, videos
+from handspell.media import photos, reading, videos
 
 
 class Stopwatch:
@@ -54,7 +55,8 @@ class Stopwatch:
         return wrapper
 
 
-def show_shares(title: str, path: Path) -> None:
+def show_shares(title: str, path: Path) -> bool:
+    """True if our own code takes less than half."""
     watch = Stopwatch()
 
     def open_video(path: str) -> videos.Video | None:
@@ -64,6 +66,9 @@ def show_shares(title: str, path: Path) -> None:
     with contextlib.ExitStack() as patches:
         for owner, attribute, name in (
             (reading, "load_photo", "decoding"),
+            (photos, "resize", "scaling and colour"),
+            (videos, "resize", "scaling and colour"),
+            (videos, "_to_rgb", "scaling and colour"),
             (Interpreter, "invoke", "inference"),
             (handspell.Reader, "feed", "tracking and spelling"),
             (handspell.PhotoReader, "read", "tracking and spelling"),
@@ -81,6 +86,7 @@ def show_shares(title: str, path: Path) -> None:
     print(f"{title}: {wall:.1f} s, {pictures / wall:.0f} pictures a second, {cpu / pictures * 1000:.1f} ms of CPU each")
     for name, seconds in watch.seconds.most_common():
         print(f"  {name:<24}{seconds / watch.seconds.total():4.0%}")
+    return watch.seconds["decoding"] + watch.seconds["inference"] > watch.seconds.total() / 2
 
 
 def peak_megabytes(video: Path) -> float:
@@ -90,7 +96,7 @@ def peak_megabytes(video: Path) -> float:
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, "read", "--json", video])
-    return int(printed.split()[-1]) / 1024
+    return int(printed.split()[-1]) * 1024 / 1e6
 
 
 def ffmpeg(*arguments: object) -> None:
@@ -105,31 +111,40 @@ def make_photos(folder: Path, count: int) -> Path:
 
 def make_video(path: Path, minutes: float, filters: str) -> Path:
     once = path.with_stem("once")
-    ffmpeg("-i", CLIP, "-vf", filters, "-preset", "veryfast", "-maxrate", "12M", "-bufsize", "12M", once)
+    quality = "-preset", "veryfast", "-maxrate", "12M", "-bufsize", "12M"
+    ffmpeg("-t", minutes * 60, "-i", CLIP, "-vf", filters, *quality, once)
     ffmpeg("-stream_loop", -1, "-i", once, "-t", minutes * 60, "-c", "copy", path)
     return path
 
 
+def wide(rows: int) -> str:
+    """With grain, because a clean rendering is far cheaper to decode than a camera's picture."""
+    return f"scale=-2:{rows},pad={rows * 16 // 9}:{rows}:-1,noise=alls=6:allf=t"
+
+
 @click.command(help=__doc__)
-@click.option("--photos", default=1000, show_default=True)
+@click.option("--photos", "count", default=1000, show_default=True)
 @click.option("--minutes", default=10.0, show_default=True, help="Length of the 1080p video.")
 @click.option("--memory-minutes", default=60.0, show_default=True, help="Compared with a sixtieth of this.")
-def main(photos: int, minutes: float, memory_minutes: float) -> None:
+def main(count: int, minutes: float, memory_minutes: float) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        if photos:
-            show_shares(f"{photos:,} photos, 640x480 JPEG", make_photos(folder / "photos", photos))
+        folder, met = Path(scratch), []
+        if count:
+            met.append(show_shares(f"{count:,} photos, 640x480 JPEG", make_photos(folder / "photos", count)))
         if minutes:
-            # Grain, because a clean rendering is far cheaper to decode than a camera's picture.
-            filters = "scale=-2:1080,pad=1920:1080:-1,noise=alls=6:allf=t"
-            show_shares(f"{minutes:g} min of 1080p H.264", make_video(folder / "hd.mp4", minutes, filters))
+            video = make_video(folder / "hd.mp4", minutes, wide(1080))
+            met.append(show_shares(f"{minutes:g} min of 1080p H.264", video))
         if memory_minutes:
+            for rows in (1080, 2160):
+                peak = peak_megabytes(make_video(folder / "large.mp4", 1 / 60, wide(rows)))
+                print(f"Peak memory for a second at {rows}p: {peak:.0f} MB")
             lengths = memory_minutes / 60, memory_minutes
             short, long = (peak_megabytes(make_video(folder / "small.mp4", n, "scale=320:-2,fps=15")) for n in lengths)
             print(
                 f"Peak memory at 320x240: {short:.0f} MB for {lengths[0]:.2g} min, {long:.0f} MB for {lengths[1]:g} min"
             )
             print(f"  {'ratio':<24}{long / short:.2f}")
+    sys.exit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":

@@ -83,9 +83,12 @@ def test_pixels_that_are_not_square(encode):
     assert next(read_frames(path))[0].shape == quadrants().shape
 
 
-def test_4k_is_reduced(encode):
-    path = encode("4k.mp4", "-frames:v 1 -preset ultrafast -pix_fmt yuv420p", "scale=3840:2160:flags=neighbor,setsar=1")
-    assert looks_like(next(read_frames(path))[0], quadrants(1280, 720))
+@pytest.mark.parametrize("size", ["1920:1080", "3840:2160"])
+def test_4k_is_halved_and_1080p_is_not(encode, size):
+    options = "-frames:v 2 -preset ultrafast -pix_fmt yuv420p"
+    path = encode(f"{size[:4]}.mp4", options, f"scale={size}:flags=neighbor,setsar=1")
+    (first, _), (second, _) = read_frames(path)
+    assert looks_like(first, quadrants(1920, 1080)) and not np.shares_memory(first, second)
 
 
 def test_frames_above_8k_are_refused(tmp_path):

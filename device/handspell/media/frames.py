@@ -12,6 +12,13 @@ def reduced_size(width: float, height: float) -> tuple[int, int]:
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
+def halved_size(width: float, height: float) -> tuple[int, int]:
+    """For video, where any step but a halving would cost as much as reading the frame. 1080p stays as it is."""
+    while max(width, height) >= 2 * LONGEST_SIDE:
+        width, height = width // 2, height // 2
+    return max(round(width), 1), max(round(height), 1)
+
+
 def resize(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Halves while it can, then interpolates: as free of aliasing as INTER_AREA, and several times faster."""
     while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:

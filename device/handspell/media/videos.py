@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from handspell.media import FilePath, MediaError, formats
-from handspell.media.frames import reduced_size, resize
+from handspell.media.frames import halved_size, resize
 
 Frames = Iterator[tuple[np.ndarray, float]]
 
@@ -18,6 +18,7 @@ _UNDECODABLE = (
     "no frame can be decoded: the video is damaged, or in a codec such as AV1 that needs "
     "converting, with `ffmpeg -i VIDEO -c:v libx264 converted.mp4`"
 )
+_STRIP_ROWS = 48
 _ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 # FFmpeg and OpenCV write to stderr themselves. Each failure is reported once, as a MediaError.
@@ -71,15 +72,14 @@ def _open(path: FilePath, threads: int) -> cv2.VideoCapture:
 def _decode(path: FilePath, capture: cv2.VideoCapture, interval: float) -> Frames:
     rotation = _ROTATIONS.get(round(capture.get(cv2.CAP_PROP_ORIENTATION_META)) % 360)
     pixel_aspect = capture.get(cv2.CAP_PROP_SAR_NUM) / (capture.get(cv2.CAP_PROP_SAR_DEN) or 1) or 1
-    size = reduced_size(capture.get(cv2.CAP_PROP_FRAME_WIDTH) * pixel_aspect, capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-    seconds, first, bgr = -interval, None, None
+    size = halved_size(capture.get(cv2.CAP_PROP_FRAME_WIDTH) * pixel_aspect, capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+    seconds, first = -interval, None
     try:
         while capture.grab():
-            _, bgr = capture.retrieve(bgr)
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             first = stamp if first is None else first
             seconds = stamp - first if stamp - first > seconds else seconds + interval  # AVI omits some stamps.
-            rgb = cv2.cvtColor(resize(bgr, size), cv2.COLOR_BGR2RGB)
+            rgb = _to_rgb(resize(capture.retrieve()[1], size))
             yield (rgb if rotation is None else cv2.rotate(rgb, rotation)), seconds
         if first is None:
             raise MediaError(path, _UNDECODABLE)
@@ -87,6 +87,14 @@ def _decode(path: FilePath, capture: cv2.VideoCapture, interval: float) -> Frame
             raise MediaError(path, f"the video is damaged after {seconds:.1f} s")
     finally:
         capture.release()
+
+
+def _to_rgb(picture: np.ndarray) -> np.ndarray:
+    """In place, and in strips, since OpenCV first copies what it converts in place."""
+    for top in range(0, len(picture), _STRIP_ROWS):
+        strip = picture[top : top + _STRIP_ROWS]
+        cv2.cvtColor(strip, cv2.COLOR_BGR2RGB, strip)
+    return picture
 
 
 def _resumes(capture: cv2.VideoCapture) -> bool:
