@@ -5,7 +5,8 @@ The built-in signs are scored with the models that models/build_signs.py leaves 
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -18,7 +19,7 @@ from handspell.evaluation.sign_takes import LabelledTake, labelled_takes
 from handspell.events import Word
 from handspell.media.videos import read_frames
 from handspell.spelling.signs.built_in import BuiltInSigns, available
-from handspell.spelling.signs.sign import TAKES_WANTED, Sign
+from handspell.spelling.signs.sign import TAKES_WANTED, Sign, SignError
 from handspell.vision.hand import Hand
 from handspell.vision.model import read_model
 from handspell.vision.second_hand import SecondHand
@@ -28,32 +29,43 @@ Takes = dict[str, dict[str, list[LabelledTake]]]  # by signer, then by sign
 Tracks = dict[Recording, list[tuple[Hand | None, float, Hand | None]]]
 
 
+def can_teach(take: LabelledTake) -> bool:
+    try:
+        return bool(take.timed())
+    except SignError:
+        return False
+
+
 def lessons(takes: Takes, draws: int, first: bool = False) -> Iterator[tuple[str, list[Sign], list[LabelledTake]]]:
-    """A signer, ten of their signs as taught, and their other takes of those."""
+    """A signer, up to ten of their signs as taught, and their other takes of those."""
     random = np.random.default_rng(0)
     for signer, own in takes.items():
-        for _ in range(draws if len(own) >= AT_ONCE else 0):
+        for _ in range(draws):
             signs, others = [], []
-            for text in random.choice(sorted(own), AT_ONCE, replace=False).tolist():
+            for text in random.choice(sorted(own), min(len(own), AT_ONCE), replace=False).tolist():
                 order = [own[text][n] for n in (range if first else random.permutation)(len(own[text]))]
-                signs.append(Sign(text, tuple(take.timed() for take in order[:TAKES_WANTED])))
-                others += order[TAKES_WANTED:]
+                taught = list(islice(filter(can_teach, order), TAKES_WANTED))
+                signs.append(Sign(text, tuple(take.timed() for take in taught)))
+                others += [take for take in order if take not in taught]
             yield signer, signs, others
 
 
-def score_personal(reader: Reader, takes: Takes) -> None:
-    for draws, first in ((8, False), (2, True)):
-        outcomes: dict[str, Counter[str]] = defaultdict(Counter)
-        for signer, signs, others in lessons(takes, draws, first):
-            reader.set_signs(signs, ())
-            for take in others:
-                text = take.read_by(reader.speller)
-                outcomes[signer]["right" if text == take.text else "wrong" if text else "silent"] += 1
-        total = sum(outcomes.values(), Counter())
-        shares = ", ".join(f"{total[name] / total.total():.1%} {name}" for name in ("right", "silent", "wrong"))
-        each = ", ".join(f"{signer} {counts['right'] / counts.total():.1%}" for signer, counts in outcomes.items())
-        which = "first" if first else "random"
-        click.echo(f"Personal, {which} three takes: {total['right']} of {total.total()}; {shares} ({each})")
+def score_personal(reader: Reader, takes: Takes, draws: int, first: bool, idle: Sequence[LabelledTake] = ()) -> None:
+    outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+    fired = []
+    for signer, signs, others in lessons(takes, draws, first):
+        reader.set_signs(signs, ())
+        for take in others:
+            text = take.read_by(reader.speller)
+            outcomes[signer]["right" if text == take.text else "wrong" if text else "silent"] += 1
+        fired += [take.read_by(reader.speller) in takes[signer] for take in idle if take.signer == signer]
+    total = sum(outcomes.values(), Counter())
+    shares = ", ".join(f"{total[name] / total.total():.1%} {name}" for name in ("right", "silent", "wrong"))
+    each = ", ".join(f"{signer} {counts['right'] / counts.total():.1%}" for signer, counts in outcomes.items())
+    which = "first" if first else "random"
+    click.echo(f"Personal, {which} three takes: {total['right']} of {total.total()}; {shares} ({each})")
+    if fired:
+        click.echo(f"  read into {sum(fired)} of {len(fired)} takes of their own idle movements")
 
 
 def score_built_in(reader: Reader, takes: Takes, folds: Path) -> None:
@@ -124,19 +136,27 @@ def report_firing(name: str, reader: Reader, tracks: Tracks, kinds: tuple[str, .
 @click.option("--only", type=click.Choice(["takes", "videos"]), help="Run one half.")
 def main(data: Path, folds: Path, only: str | None) -> None:
     takes: Takes = defaultdict(lambda: defaultdict(list))
+    idle = []
     for take in labelled_takes(data):
         if take.kind == "sign":
             takes[take.signer][take.text].append(take)
+        elif take.kind == "negative":
+            idle.append(take)
+    with_ten = {signer: own for signer, own in takes.items() if len(own) >= AT_ONCE}
+    with_fewer = {signer: own for signer, own in takes.items() if signer not in with_ten}
     reader = Reader()
     if only != "videos":
         score_built_in(reader, takes, folds)
-        score_personal(reader, takes)
+        score_personal(reader, with_ten, 4, first=False)
+        score_personal(reader, with_ten, 2, first=True, idle=idle)
+        for first in (False, True):
+            score_personal(reader, with_fewer, 1, first)
     if only == "takes":
         return
     tracks = track(reader, data)
     reader.set_signs((), available())
     report_firing("Every built-in sign", reader, tracks, ("word", "negative", "letter", "sign"))
-    for signer, signs, _ in lessons(takes, 2):
+    for signer, signs, _ in lessons(with_ten, 1):
         reader.set_signs(signs, ())
         report_firing(f"Ten of {signer}'s signs", reader, tracks, ("word", "negative"), both=True)
 

@@ -3,6 +3,7 @@
 Every signer is read by a model that never saw them. The photos' signers need --folds (models/build_classifier.py).
 """
 
+import functools
 import tempfile
 import time
 from collections import defaultdict
@@ -115,21 +116,24 @@ def photos(data: Path, folds: Path) -> None:
         by_letter = {letter: paths for letter, paths in by_letter.items() if len(paths) > PHOTOS_TAUGHT + PHOTOS_SCORED}
         if base is None or len(by_letter) < 20:
             continue
-        takes, tests = [], []
-        for letter, paths in by_letter.items():
-            shown = (finder.look(load_photo(path)) for path in paths[:PHOTOS_TAUGHT])
-            takes += [LetterTake(letter, np.array([hand.points for hand in looks])) for looks in shown if looks]
-            tests += [(letter, finder.look(load_photo(path))) for path in paths[-PHOTOS_SCORED:]]
-        before = [name_shape(base, looks).text == letter for letter, looks in tests]
-        for letters in (LETTERS, *TRIPLES):
-            classifier = personalised(base, only(letters, Profile(tuple(takes))))
-            for (letter, looks), was_right in zip(tests, before, strict=True):
-                part = "whole alphabet" if letters == LETTERS else "the three" if letter in letters else "the others"
-                right[part].append((was_right, name_shape(classifier, looks).text == letter))
-    click.echo(f"\nPhotos: taught from each letter's first {PHOTOS_TAUGHT}, and scored on its last {PHOTOS_SCORED}")
-    for part, pairs in right.items():
+        look = functools.cache(lambda path: finder.look(load_photo(path)))
+        for order, step in (("first", 1), ("last", -1)):
+            takes, tests = [], []
+            for letter, paths in by_letter.items():
+                shown = filter(None, map(look, paths[::step][:PHOTOS_TAUGHT]))
+                takes += [LetterTake(letter, np.array([hand.points for hand in looks])) for looks in shown]
+                tests += [(letter, look(path)) for path in paths[::step][-PHOTOS_SCORED:]]
+            before = [name_shape(base, looks).text == letter for letter, looks in tests]
+            for letters in (LETTERS, *TRIPLES):
+                classifier = personalised(base, only(letters, Profile(tuple(takes))))
+                for (letter, looks), was_right in zip(tests, before, strict=True):
+                    part = "all" if letters == LETTERS else "the three" if letter in letters else "the others"
+                    right[order, part].append((was_right, name_shape(classifier, looks).text == letter))
+    click.echo(f"\nPhotos: taught from {PHOTOS_TAUGHT} of a letter, and scored on {PHOTOS_SCORED} from the other end")
+    for (order, part), pairs in right.items():
         untaught, taught = np.mean(pairs, 0)
-        click.echo(f"{part:<18}{untaught:.2%} untaught, {taught:.2%} taught, of {len(pairs):,}")
+        changes = f"{pairs.count((False, True))} mended, {pairs.count((True, False))} spoiled"
+        click.echo(f"{order:<6}{part:<12}{untaught:.2%} untaught, {taught:.2%} taught, of {len(pairs):,}: {changes}")
 
 
 @click.command()

@@ -10,6 +10,7 @@ from handspell.appliance.modes import Modes, Speaks
 from handspell.appliance.settings import Settings
 from handspell.events import transcript
 from handspell.hardware.camera import Frame
+from handspell.spelling.classifier import Classifier
 from handspell.spelling.signs.personal import check_take
 from handspell.spelling.signs.recording import SignRecorder
 from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
@@ -35,6 +36,12 @@ def said(speller, *parts, left=False, every=1):
 @pytest.mark.parametrize(("pace", "left", "every"), [(1, False, 1), (0.7, True, 1), (1.3, False, 3)])
 def test_a_sign_says_its_phrase_and_nothing_else(speller, name, pace, left, every):
     assert said(speller, signed(name, pace), left=left, every=every) == PHRASES[name]
+
+
+@pytest.mark.parametrize("name", PHRASES)
+@pytest.mark.parametrize("turn", [-20, 20])
+def test_a_sign_is_read_from_an_angle_that_it_was_not_taught_from(speller, name, turn):
+    assert said(speller, [moved(pose, turn=turn) for pose in signed(name)]) == PHRASES[name]
 
 
 @pytest.mark.parametrize("name", PHRASES)
@@ -131,17 +138,17 @@ def test_only_two_handed_signs_look_for_a_second_hand(signs, monkeypatch):
 
 def test_good_takes_pass_the_check(signs):
     for sign in signs:
-        check_take(sign.takes[2], sign.takes[:2], [other for other in signs if other is not sign])
+        check_take(sign.takes[2], Classifier(), sign.takes[:2], [other for other in signs if other is not sign])
 
 
 def test_the_check_names_what_is_wrong(signs):
     circle, knock, *_ = signs
     with pytest.raises(SignError, match="too like the sign for 'Yes'"):
-        check_take(take_of(joints(chained(signed("knock")))), (), signs)
+        check_take(take_of(joints(chained(signed("knock")))), Classifier(), (), signs)
     with pytest.raises(SignError, match="unlike the earlier"):
-        check_take(knock.takes[0], circle.takes)
+        check_take(knock.takes[0], Classifier(), circle.takes)
     with pytest.raises(SignError, match="how L is spelled"):
-        check_take(take_of(joints(chained([POSES["l"]] * FPS))))
+        check_take(take_of(joints(chained([POSES["l"]] * FPS))), Classifier())
 
 
 @pytest.mark.parametrize(
@@ -160,6 +167,14 @@ def test_a_take_that_is_absent_for_hours_costs_nothing_to_load(signs):
     hands[-1, 1] = hands[len(hands) // 2, 1]  # The other hand, long after the first has gone.
     times = np.append(take.times[:-1], 1e9)
     assert said(Reader(signs=[Sign("Late", (SignTake(times, hands),))]).speller, spelled("hi")) == "hi"
+
+
+@pytest.mark.parametrize("tip", [0, 9e5])
+def test_a_take_of_a_hand_with_no_palm_harms_nothing(tip):
+    hands = np.zeros((20, 2, 21, 3), np.float32)
+    hands[::2, :, 8] = tip
+    speller = Reader(signs=[Sign("Odd", (SignTake(np.arange(20) / 15, hands),) * 2)]).speller
+    assert said(speller, spelled("hi")) == "hi"
 
 
 @pytest.mark.parametrize(("text", "is_command"), [(" ", False), ("a\nb", False), ("x" * 201, False), ("quit", True)])

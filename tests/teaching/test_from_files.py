@@ -2,7 +2,8 @@ import json
 import shutil
 
 from fakes.pupil import FPS, SIZE, handspell, holding, save_clip, save_photo
-from rendered_hand import spell
+from rendered_hand import draw, spell
+from signs.acting import signed
 
 from handspell.dataset import listed_clips
 from handspell.evaluation.report import character_error
@@ -58,11 +59,19 @@ def test_teaching_again_redoes_only_those_letters(tmp_path):
 
 def test_a_folder_named_with_a_phrase_or_a_command_is_a_sign(tmp_path):
     save_clip(tmp_path / "mine" / "Some water%3F" / "1.avi", holding(("5", 1.5)))
-    save_photo(tmp_path / "mine" / "DEL" / "1.jpg", "3")
+    save_clip(tmp_path / "mine" / "DEL" / "1.avi", (draw(pose, SIZE) for pose in signed("knock")[::2]))
     assert handspell("teach", "--profile", "anna", "--from", tmp_path / "mine").exit_code == 0
     signs = [(sign.text, sign.is_command) for sign in store.load("anna").signs]
     assert signs == [("delete", True), ("Some water?", False)]
     assert read("--profile", "anna", tmp_path / "mine" / "Some water%3F") == ["Some water?"]
+
+
+def test_a_sign_from_files_cannot_take_the_place_of_a_letter_or_another_sign(tmp_path):
+    for name, shape in {"Hi/1.jpg": "5", "Stop/1.jpg": "5", "space/1.jpg": "l"}.items():
+        save_photo(tmp_path / name, shape)
+    result = handspell("teach", "--profile", "anna", "--from", tmp_path)
+    assert "how L is spelled" in result.stderr and "too like the sign for 'Hi'" in result.stderr
+    assert [sign.text for sign in store.load("anna").signs] == ["Hi"]
 
 
 def test_a_folder_of_signers_is_not_taken_for_signs(tmp_path):

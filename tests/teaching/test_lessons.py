@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from fakes.pupil import follow, handspell, holding, save_clip, showing
 
@@ -63,10 +64,33 @@ def test_a_sign_is_shown_three_times(finder):
         SignCourse("anna", "x" * 201, False, finder)
 
 
+def test_a_sign_that_is_half_redone_keeps_its_other_takes(finder):
+    follow(Lesson(SignCourse("anna", "Hello!", False, finder)), lambda progress: showing("5"))
+    before = store.load("anna").sign("Hello!").takes
+    again = Lesson(SignCourse("anna", "hello!", False, finder))
+    follow(again, lambda progress: showing(None if progress.kept else "5", 10))
+    after = store.load("anna").sign("Hello!").takes
+    assert [np.array_equal(a.hands, b.hands, True) for a, b in zip(before, after, strict=True)] == [False, True, True]
+
+
+def test_a_phrase_does_not_take_the_place_of_a_command(finder):
+    follow(Lesson(SignCourse("anna", "repeat", True, finder)), lambda progress: showing("5"))
+    with pytest.raises(HandspellError, match="already a sign for the command"):
+        SignCourse("anna", "Repeat", False, finder)
+
+
+def test_a_sign_cannot_be_the_persons_own_form_of_a_letter(lesson, finder):
+    follow(lesson("e"), lambda progress: showing("5"))
+    verdicts, _ = follow(Lesson(SignCourse("anna", "Hello!", False, finder)), lambda progress: showing("5"))
+    assert "how E is spelled" in verdicts[0] and not store.load("anna").signs
+
+
 def test_letters_can_be_chosen_as_people_type_them(base):
     assert chosen_letters("MNT", base) == chosen_letters("m, N,t,", base) == chosen_letters("m n t j", base)
     with pytest.raises(HandspellError, match="movement"):
         chosen_letters("j", base)
+    with pytest.raises(HandspellError, match="Name each letter"):
+        chosen_letters("a-f", base)
 
 
 def test_each_letter_has_a_picture_for_the_terminal(base):

@@ -107,6 +107,13 @@ def test_a_name_cannot_leave_the_folder(name):
         save(name)
 
 
+def test_forgetting_takes_a_letter_or_a_sign_and_never_both():
+    profile = EXAMPLE.with_sign(Sign("A", EXAMPLE.signs[0].takes))
+    assert (profile.without("A").labels, profile.without("A").sign("A")) == (["a", "ñ"], None)
+    assert (profile.without("a").labels, profile.without("a").signs) == (["ñ"], profile.signs)
+    assert profile.without("N\u0303").labels == ["a"]
+
+
 def test_corrections_are_limited_and_never_push_out_a_lesson():
     profile = Profile((LetterTake("m", POINTS),))
     for _ in range(30):

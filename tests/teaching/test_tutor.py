@@ -50,7 +50,7 @@ def test_correcting_a_word_again_replaces_the_first_try(tutor, frames):
 
 def test_only_a_changed_handshape_is_learned(tutor, frames):
     number = word(tutor, frames).id
-    for text in ("", "hello", "bl", "bowl", "baal", "b6l", "bjl", "b?l"):
+    for text in ("", "hello", "bl", "bowl", "baal", "b6l", "bjl", "b?l", "bŵl", "bél"):
         assert tutor.learn_correction(number, text) == []
 
 

@@ -100,6 +100,6 @@ def _from_camera(
     if phrase is None:
         course = LetterCourse(name, chosen_letters(letters, base), base, HandFinder())
     else:
-        course = SignCourse(name, phrase.strip(), is_command, HandFinder())
+        course = SignCourse(name, phrase.strip(), is_command, HandFinder(), base)
     source = dataclasses.replace(settings.camera, source=camera or settings.camera.source)
     return conduct(Lesson(course), source, pictures=phrase is None and base.asl)

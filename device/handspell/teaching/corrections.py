@@ -1,6 +1,7 @@
 """Turns a corrected word into takes, from the joints of the last few words. They are held in memory only."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class RecentWords:
         self._frames.clear()
         self._words.clear()
 
-    def takes(self, word_id: int, corrected: str, profile: Profile) -> list[LetterTake]:
+    def takes(self, word_id: int, corrected: str, profile: Profile, shapes: Sequence[str]) -> list[LetterTake]:
         """Only letters that were swapped one for one. Another word altogether says nothing about these frames."""
         from rapidfuzz.distance import Levenshtein  # Most runs of the service correct nothing.
 
@@ -50,13 +51,14 @@ class RecentWords:
         if Levenshtein.distance(read, meant) > max(1, (len(read) + 1) // 2):
             return []
         blocks = Levenshtein.opcodes(read, meant).as_list()
-        takes = []
+        # Whoever puts the accent on "jose" has still spelled an E.
+        known, takes = {*shapes, *DIGIT_SHAPES, *profile.labels}, []
         for number, (kind, first, last, start, end) in enumerate(blocks):
             # Beside a missed or an extra letter, there is no telling which hold was which.
             beside = {block[0] for block in blocks[max(number - 1, 0) : number + 2]}
             if kind == "replace" and not beside & {"insert", "delete"}:
                 for (was, points), label in zip(letters[first:last], meant[start:end], strict=True):
-                    if len(points) and label.isalnum() and _is_new_shape(was, label):
+                    if len(points) and label in known and _is_new_shape(was, label):
                         takes.append(LetterTake(label, points))
         lookalikes = Lookalikes([take for take in profile.letters if not take.correction] if takes else [])
         return [take for take in takes if not lookalikes.of(take, _SAME_AS_ANOTHER)]

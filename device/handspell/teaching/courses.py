@@ -11,10 +11,11 @@ from handspell.dataset import folder_name
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.profiles import store
 from handspell.spelling.profiles.likeness import Lookalikes
-from handspell.spelling.profiles.profile import LetterTake, Profile, ProfileError
+from handspell.spelling.profiles.personal import personalised
+from handspell.spelling.profiles.profile import LetterTake, Profile
 from handspell.spelling.signs.personal import check_take
 from handspell.spelling.signs.recording import SignRecorder
-from handspell.spelling.signs.sign import MAX_SIGNS, TAKES_WANTED, Sign, SignError, SignTake, check_phrase
+from handspell.spelling.signs.sign import TAKES_WANTED, Sign, SignError, SignTake, check_phrase
 from handspell.state import write_atomically
 from handspell.teaching.held import held_frames
 from handspell.teaching.labels import advice, shown
@@ -69,15 +70,16 @@ class SignCourse:
     take_seconds = 3.0
     is_still = False
 
-    def __init__(self, profile: str, text: str, is_command: bool, finder: HandFinder) -> None:
+    def __init__(
+        self, profile: str, text: str, is_command: bool, finder: HandFinder, base: Classifier | None = None
+    ) -> None:
         check_phrase(text, is_command)
         known = store.load_or_new(profile)
-        if len(known.signs) >= MAX_SIGNS and not known.sign(text):
-            raise ProfileError(f"A profile can hold at most {MAX_SIGNS} signs. Forget one to make room.")
+        self._others, self._before = known.other_signs(text, is_command), known.sign(text)
+        self._classifier = personalised(base or Classifier(), known.letters)
         self.prompts = [text] * TAKES_WANTED
         self._profile, self._is_command, self._recorder = profile, is_command, SignRecorder(finder)
         self._tracker = Tracker(finder)  # for framing the hand during the countdown
-        self._others = [sign for sign in known.signs if sign is not known.sign(text)]
         self._takes: tuple[SignTake, ...] = ()
 
     def begin_take(self) -> None:
@@ -90,12 +92,14 @@ class SignCourse:
     def keep(self, prompt: str) -> str:
         try:
             take = self._recorder.take()
-            check_take(take, self._takes, self._others)
+            check_take(take, self._classifier, self._takes, self._others)
         except SignError as error:
             raise TakeError(f"Not kept: {error}.") from error
-        sign = Sign(prompt, (*self._takes, take), self._is_command)
+        self._takes += (take,)
+        # The takes of a sign that is being redone give way one at a time, in case the lesson is cut short.
+        old = self._before.takes[len(self._takes) :] if self._before and len(self._takes) < TAKES_WANTED else ()
+        sign = Sign(prompt, self._takes + old, self._is_command)
         store.update(self._profile, lambda profile: profile.with_sign(sign))
-        self._takes = sign.takes
         return f"Kept take {len(self._takes)}."
 
 

@@ -18,8 +18,9 @@ from handspell.media.photos import load_photo
 from handspell.media.videos import Video, open_video
 from handspell.photo import PhotoReader
 from handspell.spelling.profiles.likeness import Lookalikes, shape_of
-from handspell.spelling.profiles.personal import is_moving, opinion
+from handspell.spelling.profiles.personal import is_moving, opinion, personalised
 from handspell.spelling.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
+from handspell.spelling.signs.personal import check_take
 from handspell.spelling.signs.recording import SignRecorder
 from handspell.spelling.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
 from handspell.teaching.held import held_frames, spread
@@ -56,10 +57,10 @@ def learn_folder(folder: Path, known: Profile, model: Path | None = None) -> Har
                 if (points := reader.attempt(source, reader.held_shape)) is not None:
                     taken[LetterTake(label, points)] = source.path
             bar.update()
+        reader.keep_distinct(taken, known)
         for phrase, sources in phrases.items():
-            reader.learn_sign(phrase, sources)
+            reader.learn_sign(phrase, sources, reader.harvest.added_to(known))
             bar.update()
-    reader.keep_distinct(taken, known)
     return reader.harvest
 
 
@@ -118,14 +119,23 @@ class _FolderReader:
             hands = self._photos.look(load_photo(path))
         return np.array([hand.points for hand in hands]) if hands else None
 
-    def learn_sign(self, phrase: str, sources: list[Input]) -> None:
+    def learn_sign(self, phrase: str, sources: list[Input], known: Profile) -> None:
+        """A sign that is a held letter, or another sign, would take that one's place."""
         command = _COMMAND_NAMES.get(clean_label(phrase))
-        takes = [self.attempt(source, self._sign_take) for source in self.some(phrase, sources, MAX_TAKES)]
-        if any(takes):
-            try:
+        classifier = personalised(self._photos.classifier, known.letters)
+
+        def checked_take(path: str, video: Video | None) -> SignTake:
+            take = self._sign_take(path, video)
+            check_take(take, classifier, others=others)
+            return take
+
+        try:
+            others = known.other_signs(command or phrase, bool(command))
+            takes = [self.attempt(source, checked_take) for source in self.some(phrase, sources, MAX_TAKES)]
+            if any(takes):
                 self.harvest.signs.append(Sign(command or phrase, tuple(filter(None, takes)), bool(command)))
-            except HandspellError as error:
-                self.harvest.errors.append(f"{phrase}: {error}")
+        except HandspellError as error:
+            self.harvest.errors.append(f"{phrase}: {error}")
 
     def _sign_take(self, path: str, video: Video | None) -> SignTake:
         """A photo is a sign held still for a second."""

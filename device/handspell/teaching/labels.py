@@ -1,6 +1,7 @@
 """What the names that a user types, or gives to folders, stand for."""
 
 import re
+import string
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -41,7 +42,10 @@ def chosen_letters(text: str, base: Classifier) -> list[str]:
     shapes = base.labels
     if not text.strip():
         return alphabet(shapes)
-    names = [name for word in listed(text) for name in ([word] if letter_called(word, shapes) else word)]
+    words = listed(text)
+    if odd := [word for word in words if len(word) > 1 and word not in shapes and set(word) & set(string.punctuation)]:
+        raise HandspellError(f"Name each letter, as in mnt or m,n,t, not {odd[0]!r}.")
+    names = [name for word in words for name in ([word] if letter_called(word, shapes) else word)]
     letters = list(dict.fromkeys(filter(None, (letter_called(name, shapes) for name in names))))
     if not (still := [letter for letter in letters if not is_moving(letter, base)]):
         raise HandspellError(f"{shown(letters[0])} {MOVING}.")

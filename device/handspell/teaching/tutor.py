@@ -91,7 +91,7 @@ class Tutor(Reader):
         name, profile = self.name, self.profile
         if profile is None:
             return []
-        takes, earlier = self.recent.takes(word_id, text, profile), self._corrected.pop(word_id, 0)
+        takes, earlier = self.recent.takes(word_id, text, profile, self.base.labels), self._corrected.pop(word_id, 0)
 
         def change(profile: Profile) -> Profile:
             return (profile.without_correction(earlier) if earlier else profile).with_correction(takes)

@@ -1,6 +1,6 @@
 """How far apart two of one person's handshapes are. Another take of a letter is about 1 away, another letter over 2."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -23,15 +23,19 @@ def both_hands(points: np.ndarray) -> np.ndarray:
     return np.concatenate([points, points * np.array([-1, 1, 1], np.float32)])
 
 
-class Likeness:
-    """Discounts the ways in which these hands' features change when they merely turn, as they will on another day."""
+def turns_discounted(poses: np.ndarray, features: Callable[[np.ndarray], np.ndarray], noise: float) -> np.ndarray:
+    """Weights that shrink the ways in which these poses' features change when they turn, as they will another day."""
+    poses = both_hands(poses[:: max(len(poses) // _POSES_TURNED, 1)])
+    turns = [cv2.Rodrigues(sign * _TURN * axis)[0] for axis in np.eye(3) for sign in (1, -1)]
+    changes = np.concatenate([features(poses @ turn) - features(poses) for turn in turns])
+    variances, directions = np.linalg.eigh(changes.T @ changes / len(changes))
+    weights: np.ndarray = (directions / np.sqrt(1 + variances.clip(0) / noise)).astype(np.float32)
+    return weights
 
+
+class Likeness:
     def __init__(self, points: np.ndarray) -> None:
-        poses = pose_of(both_hands(points[:: max(len(points) // _POSES_TURNED, 1)]))
-        turns = [cv2.Rodrigues(sign * _TURN * axis)[0] for axis in np.eye(3) for sign in (1, -1)]
-        changes = np.concatenate([geometry(poses @ turn) - geometry(poses) for turn in turns])
-        variances, directions = np.linalg.eigh(changes.T @ changes / len(changes))
-        self._weights = (directions / np.sqrt(1 + variances.clip(0) / _NOISE) / _UNIT).astype(np.float32)
+        self._weights = turns_discounted(pose_of(points), geometry, _NOISE) / _UNIT
 
     def places(self, points: np.ndarray) -> np.ndarray:
         """Coordinates in which plain distance is likeness."""

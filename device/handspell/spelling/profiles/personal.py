@@ -11,17 +11,17 @@ from itertools import zip_longest
 import numpy as np
 
 from handspell.dataset import MOVING_LETTERS
-from handspell.spelling.classifier import NO_LETTER, Classifier
+from handspell.spelling.classifier import LETTER_LIKE, NO_LETTER, Classifier
 from handspell.spelling.profiles.likeness import Likeness, both_hands, shape_of
 from handspell.spelling.profiles.profile import LetterTake
 from handspell.vision.hand import Hand
 
 # Distances, as in likeness.py.
 _REACH = 2.3  # beyond which a take has no say
-_REACH_INTO_UNTAUGHT = 1.7  # the same against an untaught letter, which has no takes of its own to defend it
-_CERTAIN = 0.7  # within which a take wins over an untaught label, whatever the base model makes of it
+_REACH_INTO_UNTAUGHT = 1.3  # the same against an untaught letter, which has no takes of its own to defend it
+_CERTAIN = 0.6  # within which a take wins over an untaught label, whatever the base model makes of it
 _SOFTNESS = 0.17
-_BETWEEN_TAUGHT = 0.05  # the least claim of one taught letter on another, where the nearer takes can decide
+_BETWEEN_TAUGHT = 0.01  # the least claim of one taught letter on another, where the nearer takes can decide
 _FRAMES_A_LETTER = 24
 _OPINIONS_A_LETTER = 8
 _LEAST_CHANCE = 1e-4
@@ -64,8 +64,9 @@ class PersonalClassifier(Classifier):
             row[: len(base.labels)] = opinion(base, both_hands(points))
         self._untaught = ~own.any(0)
         self._usual_margins = np.log(read_as / read_as[own][:, None])
-        letters = np.array([label != NO_LETTER and not label.isdigit() for label in self.labels])
-        wariness = np.where(self._untaught & letters, np.exp((_REACH_INTO_UNTAUGHT - _REACH) / _SOFTNESS), 1)
+        letters = [LETTER_LIKE.get(label, label) for label in self.labels]
+        undefended = [letter not in (NO_LETTER, *frames) and not letter.isdigit() for letter in letters]
+        wariness = np.where(self._untaught & undefended, np.exp((_REACH_INTO_UNTAUGHT - _REACH) / _SOFTNESS), 1)
         self._claims = read_as * wariness * ~own
         self._least_claims = np.where(self._untaught, np.exp((_CERTAIN - _REACH) / _SOFTNESS), _BETWEEN_TAUGHT) * ~own
         self._beliefs = np.full(len(self.labels), np.log(_LEAST_CHANCE))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from handspell.dataset import clean_label
 from handspell.errors import HandspellError
 from handspell.spelling.signs.sign import MAX_SIGNS, Sign
 
@@ -55,7 +56,7 @@ class Profile:
         return max((take.correction for take in self.letters), default=0)
 
     def sign(self, text: str) -> Sign | None:
-        return next((sign for sign in self.signs if sign.text.casefold() == text.casefold()), None)
+        return next((sign for sign in self.signs if clean_label(sign.text) == clean_label(text)), None)
 
     def with_letters(self, takes: Iterable[LetterTake]) -> "Profile":
         """These take the place of all that was known of their letters."""
@@ -80,12 +81,23 @@ class Profile:
         return replace(self, letters=tuple(take for take in self.letters if take.correction != number))
 
     def with_sign(self, sign: Sign) -> "Profile":
-        return replace(self, signs=(*(old for old in self.signs if old is not self.sign(sign.text)), sign))
+        return replace(self, signs=(*self.other_signs(sign.text, sign.is_command), sign))
 
     def without(self, text: str) -> "Profile":
-        """Forgets a letter, or the sign with this phrase."""
-        letters = tuple(take for take in self.letters if take.label != text.lower())
-        signs = tuple(sign for sign in self.signs if sign is not self.sign(text))
-        if (len(letters), len(signs)) == (len(self.letters), len(self.signs)):
+        """Forgets a letter, or the sign with this phrase. Of the letter i and the phrase "I", never both."""
+        sign, label = self.sign(text), clean_label(text)
+        if sign and (sign.text == text or label not in self.labels):
+            return replace(self, signs=tuple(other for other in self.signs if other is not sign))
+        if label not in self.labels:
             raise ProfileError(f"The profile has no letter or sign called {text!r}.")
-        return Profile(letters, signs)
+        return replace(self, letters=tuple(take for take in self.letters if take.label != label))
+
+    def other_signs(self, text: str, is_command: bool) -> list[Sign]:
+        """Those that stay if this one is taught. Raises ProfileError if it cannot be."""
+        old = self.sign(text)
+        if old and old.is_command != is_command:
+            kind = "command" if old.is_command else "phrase"
+            raise ProfileError(f"There is already a sign for the {kind} {old.text!r}. Forget it first.")
+        if not old and len(self.signs) >= MAX_SIGNS:
+            raise ProfileError(f"A profile can hold at most {MAX_SIGNS} signs. Forget one to make room.")
+        return [sign for sign in self.signs if sign is not old]

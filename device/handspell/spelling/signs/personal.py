@@ -15,30 +15,33 @@ import numpy as np
 from handspell.spelling.classifier import NO_LETTER, Classifier
 from handspell.spelling.features import lengths
 from handspell.spelling.movement import states_of
+from handspell.spelling.profiles.likeness import turns_discounted
 from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
 from handspell.spelling.signs.trace import MIRROR, TIPS, Match, Resampler, course, extents
 from handspell.vision.hand import Hand
 
-_LAG = 3  # steps over which movement is measured
+_LAG = 4  # steps over which movement is measured
 _FIRST = 63 + 2 + len(TIPS)  # columns of a row that describe the signing hand
 _LONGEST, _SHORTEST, _STILL_STEPS = 36, 6, 10  # steps
 _LOWERED_PALMS, _SETTLED_PALMS, _FALL_STEPS = 1.5, 0.08, 4
 _OUT_OF_PLAY_PALMS = 3.0
 
 # What each kind of difference costs.
-_POSE, _TRAVEL, _RESHAPING, _OTHER_POSE, _OTHER_PLACE, _EXTENT = 0.25, 0.25, 0.35, 0.04, 0.36, 0.12
-_OTHER_MISSING, _WORST_STEP = 0.12, 0.4
-_STRAY = 0.65  # the share that falls on steps that are not in the sign; the rest is on steps that were left out
-_REWARD = 0.0015  # for each step that a match accounts for, when matches are compared
+_POSE, _TRAVEL, _RESHAPING, _OTHER_POSE, _OTHER_PLACE, _EXTENT = 0.27, 0.25, 0.35, 0.04, 0.3, 0.07
+_PARTING, _OTHER_MISSING, _WORST_STEP = 0.2, 0.08, 0.3
+_POSE_NOISE = 0.03  # variance of a joint's place that no turning of the hand explains
+_STRAY = 0.72  # the share that falls on steps that are not in the sign; the rest is on steps that were left out
+# When matches are compared: for each step that one accounts for, and against a one-handed sign while two are in play.
+_REWARD, _HAND_UNUSED = 0.003, 0.02
 _TREMOR = 0.08  # the speed, and
 _STILL_EXTENT = 0.15  # the extent, of a hand that is held still
 
 # A sign may cost more if its own takes differ. Two hands are rarely matched by chance.
-_TOLERANCE, _LEEWAY, _TWO_HANDED_TOLERANCE = (0.1, 0.14), 2.5, 0.18
+_TOLERANCE, _LEEWAY, _TWO_HANDED_TOLERANCE = (0.072, 0.105), 2.5, 0.165
 _NEAR = 2.0  # tolerances, for one step
 
 # Teaching refuses a take that costs so little as another sign, or so much as its own, or is so surely a letter.
-_ALIKE, _UNLIKE = 0.03, 0.25
+_ALIKE, _UNLIKE = 0.025, 0.2
 _LETTER_CHANCE = 0.9
 
 
@@ -48,10 +51,12 @@ def _describe(now: np.ndarray, earlier: np.ndarray) -> np.ndarray:
     size = first[..., 2:3]
     travel, reshaping = change[..., :2] / size, change[..., TIPS]
     place = (other[..., :2] - first[..., :2]) / size
+    parting = np.nan_to_num(lengths(place)[..., None] - lengths(np.diff(earlier[..., :2], axis=-2)) / size)
     parts = [
         _POSE * first[..., 3:],
         _TRAVEL * travel / (lengths(travel)[..., None] + 0.3),
         _RESHAPING * reshaping / (lengths(reshaping)[..., None] + 1),
+        _PARTING * parting / (np.abs(parting) + 0.5),
         _OTHER_POSE * other[..., 3:],
         _OTHER_PLACE * place / (lengths(place)[..., None] + 2),
     ]
@@ -102,10 +107,14 @@ def _rows(steps: np.ndarray) -> np.ndarray:
     return _describe(steps, steps[(np.arange(len(steps)) - _LAG).clip(0)])
 
 
-def _uses_both_hands(takes: Sequence[np.ndarray]) -> bool:
+def _other_in_play(steps: np.ndarray) -> np.ndarray:
     """A hand that lies on the desk is no part of a sign."""
-    shares = [np.mean(steps[:, 1, 1] - steps[:, 0, 1] < _OUT_OF_PLAY_PALMS * steps[:, 0, 2]) for steps in takes]
-    return bool(np.median(shares) > 0.5)
+    in_play: np.ndarray = steps[:, 1, 1] - steps[:, 0, 1] < _OUT_OF_PLAY_PALMS * steps[:, 0, 2]
+    return in_play
+
+
+def _uses_both_hands(takes: Sequence[np.ndarray]) -> bool:
+    return bool(np.median([_other_in_play(steps).mean() for steps in takes]) > 0.5)
 
 
 def _squared_distances(rows: np.ndarray, known: np.ndarray, known_squares: np.ndarray) -> np.ndarray:
@@ -136,7 +145,10 @@ class _Examples:
         self._needed = np.where(self.still, _STILL_STEPS, np.maximum(sizes / 2, _SHORTEST))
 
         rows = np.concatenate([_rows(steps) for steps in examples])
-        self._first, self._other = rows[:, :_FIRST].copy(), np.nan_to_num(rows[:, _FIRST:])
+        poses = np.concatenate(examples[::2])[:, 0, 3:].reshape(-1, 21, 3)
+        self._metric = np.eye(_FIRST, dtype=np.float32)
+        self._metric[:63, :63] = turns_discounted(poses, lambda turned: turned.reshape(-1, 63), _POSE_NOISE)
+        self._first, self._other = rows[:, :_FIRST] @ self._metric, np.nan_to_num(rows[:, _FIRST:])
         self._first_squares, self._other_squares = (self._first**2).sum(1), (self._other**2).sum(1)
         self._row_both, self._has_other = self.both[self.owners].repeat(sizes), ~np.isnan(rows[:, -1])
         speeds = lengths(rows[:, 63:_FIRST]) + _TREMOR
@@ -144,7 +156,7 @@ class _Examples:
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
         """From each row to each step of the examples."""
-        costs = _squared_distances(rows[..., :_FIRST], self._first, self._first_squares)
+        costs = _squared_distances(rows[..., :_FIRST] @ self._metric, self._first, self._first_squares)
         if self.both.any():
             other = np.fmin(_squared_distances(rows[..., _FIRST:], self._other, self._other_squares), _OTHER_MISSING)
             costs = np.where(self._row_both, 0.7 * costs + np.where(self._has_other, other, _OTHER_MISSING / 2), costs)
@@ -213,7 +225,8 @@ class PersonalSigns:
         owners = self._examples.owners
         costs = self._examples.costs(distances, steps)
         costs[(costs > self._tolerances[owners]) | (self._strays[owners] > _NEAR)] = np.inf
-        ranks = costs - _REWARD * np.arange(len(costs))[:, None]
+        unused = _HAND_UNUSED * _other_in_play(steps).mean() * ~self._examples.both[owners]
+        ranks = costs + unused - _REWARD * np.arange(len(costs))[:, None]
         first, example = divmod(int(ranks.argmin()), len(owners))
         rank, number = float(ranks[first, example]), owners[example]
         if rank == math.inf:
@@ -230,11 +243,13 @@ class PersonalSigns:
         return Match(sign.text, start, end, confidence, rank, sign.is_command, bool(self._examples.still[example]))
 
 
-def check_take(take: SignTake, earlier: Sequence[SignTake] = (), others: Sequence[Sign] = ()) -> None:
+def check_take(
+    take: SignTake, classifier: Classifier, earlier: Sequence[SignTake] = (), others: Sequence[Sign] = ()
+) -> None:
     """Raises SignError for a take that is a letter, is another sign, or is unlike the `earlier` takes of its own."""
     steps = _sign_itself(_steps(take))
     if extents(steps[:, 0])[-1] < _STILL_EXTENT and not _uses_both_hands([steps]):
-        classifier, hands = Classifier(), take.hands[take.seen(0), 0]
+        hands = take.hands[take.seen(0), 0]
         chances = np.exp(np.median([classifier.log_probabilities(Hand(points)) for points in hands], 0))
         if chances.max() > _LETTER_CHANCE and (label := classifier.labels[chances.argmax()]) not in (NO_LETTER, "5"):
             raise SignError(f"that is how {label.upper()} is spelled; add a movement, or choose another shape")

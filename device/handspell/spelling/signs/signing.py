@@ -25,7 +25,7 @@ _EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
 _SPELLED, _MOST_SPELLED = 0.15, (1.4, 2.2)
 _PASSING_SHARE = 0.45  # of a sign's time; letters that are held for more may yet turn out to be a word
 # Confidence that a sign needs: to overrule letters at once, to count amid other movement, to overrule letters at all.
-_SURE, _LIKELY, _PLAUSIBLE = 0.84, 0.79, 0.66
+_SURE, _LIKELY, _PLAUSIBLE = 0.84, 0.79, 0.58
 _BETTER = 0.02  # a gain in confidence that is worth waiting for more of
 
 
@@ -130,6 +130,8 @@ class SigningSpeller(Speller):
         spelled = self._spelled_during(best) > _SPELLED
         if not hand_left and not spelled:  # A moving sign looks idle to the speller. A better match may come.
             return super()._end_word()
+        if not hand_left and not best.is_still and self._now - best.end < _LAPSE_SECONDS:
+            return []  # Its letters, once said, could not be taken back.
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS
         alone = alone and _VISIT_SECONDS[0] < self._last.time - self._seen_since < _VISIT_SECONDS[1]
         needed = (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0
