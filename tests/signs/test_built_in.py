@@ -2,7 +2,7 @@ from collections import defaultdict
 
 import pytest
 from rendered_hand import Performance
-from signs.acting import joints, play, spelled
+from signs.acting import HORNS, chained, joints, play, spelled
 
 from handspell import Reader
 from handspell.appliance.settings import SignSettings
@@ -26,11 +26,17 @@ def takes(data):
 
 def test_only_the_signs_that_are_on_are_read(takes):
     def read(reader):
-        return [text for text in available() if takes[text][5].read_by(reader.speller) == text]
+        return [text for text in available() if text in takes and takes[text][5].read_by(reader.speller) == text]
 
     assert read(Reader()) == []
     assert read(Reader(built_in_signs=["yes"])) == ["yes"]
-    assert read(Reader(built_in_signs=available())) == list(available())
+    assert read(Reader(built_in_signs=available())) == ["hello", "thank you", "yes", "no", "please"]
+
+
+def test_i_love_you_is_read_and_the_letters_that_it_is_made_of_are_not():
+    speller = Reader(literal=True, built_in_signs=["i love you"]).speller
+    assert transcript(play(speller, joints(chained([HORNS] * 45)))) == "i love you"
+    assert transcript(play(speller, joints(chained(spelled("ily"))))) == "ily"
 
 
 def test_no_built_in_sign_in_mid_word(takes):
@@ -59,28 +65,39 @@ def test_every_sign_on_leaves_spelling_as_it_was(text, pace):
 
 
 def test_a_wave_says_nothing_by_default():
-    assert transcript(play(Reader().speller, [points for points, _ in Performance("~").joints()])) == ""
+    speller = Reader(built_in_signs=SignSettings().names).speller
+    assert transcript(play(speller, [points for points, _ in Performance("~").joints()])) == ""
 
 
 def test_names_are_checked_in_any_letter_case():
     Reader(built_in_signs=["Thank  You"])
-    with pytest.raises(SignError, match="no built-in sign 'i love you'; they are: hello, "):
-        Reader(built_in_signs=["i love you"])
+    with pytest.raises(SignError, match="no built-in sign 'sorry'; they are: hello, "):
+        Reader(built_in_signs=["sorry"])
 
 
 def test_the_settings_offer_the_same_signs_and_defaults():
-    assert SignSettings().names == []
+    assert SignSettings().names == ["yes", "no", "i love you"]
     assert SignSettings(**dict.fromkeys(vars(SignSettings()), True)).names == list(available())
 
 
 def test_real_clips_of_people_not_trained_on(data):
-    reader = Reader(built_in_signs=["yes", "please"])
-    clips = [clip for clip in listed_clips(data) if clip.kind == "sign" and clip.text in ("yes", "please", "milk")]
-    assert len(clips) == 6
+    reader = Reader(built_in_signs=["yes", "no", "please"])
+    texts = ("yes", "no", "please", "milk")
+    clips = [clip for clip in listed_clips(data) if clip.kind == "sign" and clip.text in texts]
+    assert len(clips) == 8
     for clip in clips:
         events = [event for frame in read_frames(clip.path) for event in reader.feed(*frame)] + reader.finish()
         signs = [event.text for event in events if isinstance(event, Word) and not event.letters]
         assert signs == ([] if clip.text == "milk" else [clip.text]), clip.path.name
+
+
+def test_no_sign_is_read_into_typing_or_talk(data):
+    reader = Reader(built_in_signs=available())
+    clips = [clip for clip in listed_clips(data) if clip.kind == "negative"]
+    assert len(clips) == 8
+    for clip in clips:
+        events = [event for frame in read_frames(clip.path) for event in reader.feed(*frame)] + reader.finish()
+        assert not [event.text for event in events if isinstance(event, Word) and not event.letters], clip.path.name
 
 
 def test_real_takes_of_ten_personal_signs(takes):

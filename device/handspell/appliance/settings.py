@@ -79,9 +79,10 @@ class SpellingSettings:
 class SignSettings:
     hello: bool = switch(False)
     thank_you: bool = switch(False)
-    yes: bool = switch(False)
-    no: bool = switch(False)
+    yes: bool = switch(True)
+    no: bool = switch(True)
     please: bool = switch(False)
+    i_love_you: bool = switch(True)
 
     @property
     def names(self) -> list[str]:

@@ -8,10 +8,11 @@ import numpy as np
 from tqdm import trange
 
 from handspell.evaluation.sign_takes import LabelledTake
-from handspell.spelling.features import FEATURE_VERSION, palm_centre
+from handspell.spelling.features import FEATURE_VERSION, palm_centre, palm_size
 from handspell.spelling.movement import states_of
-from handspell.spelling.signs.built_in import OUTPUTS, SHORTEST, WINDOW, describe
+from handspell.spelling.signs.built_in import OUTPUTS, SHORTEST, STILL, WINDOW, describe
 from handspell.spelling.signs.trace import MIRROR, STEP, extents
+from handspell.training.acted_signs import ACTS, Actor
 from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.dense import Batch, as_tflite, fit
 from handspell.training.filming import film
@@ -20,9 +21,9 @@ from handspell.training.quantise import quantise, save_model
 
 CANDIDATES = ("hello", "thank you", "yes", "no", "please", "i love you")
 LABELS = ("none", *CANDIDATES)
-_STILL = "i love you"
 _WINDOWS_A_FILM = 6
 _ROUND = 20_480
+_Window = tuple[np.ndarray, str]  # steps, and their label
 
 
 @dataclass(frozen=True)
@@ -32,43 +33,63 @@ class Windows:
     signers: np.ndarray  # "" for generated ones
 
 
-def _windows(times: np.ndarray, points: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+def _steps(times: np.ndarray, points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The time and the state of each step, as either hand."""
     states = states_of(points) * (MIRROR if random.random() < 0.5 else 1)
-    places = np.interp(np.arange(times[0], times[-1], STEP), times, np.arange(len(times)))
+    clock = np.arange(times[0], times[-1], STEP)
+    places = np.interp(clock, times, np.arange(len(times)))
     before, share = places.astype(int), places[:, None] % 1
-    steps = states[before] * (1 - share) + states[np.minimum(before + 1, len(times) - 1)] * share
-    return [steps[max(end - WINDOW, 0) : end] for end in range(SHORTEST, len(steps) + 1)]
+    return clock, states[before] * (1 - share) + states[np.minimum(before + 1, len(times) - 1)] * share
 
 
-def _refilmed(take: LabelledTake, random: np.random.Generator) -> list[np.ndarray]:
+def _spans(count: int) -> list[slice]:
+    return [slice(max(end - WINDOW, 0), end) for end in range(SHORTEST, count + 1)]
+
+
+def _refilmed(take: LabelledTake, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """At another speed, as the takes' frame rates are not known; from another angle; larger or smaller."""
-    frames = np.flatnonzero(~np.isnan(take.hands[:, 0, 0, 0]))
+    # Most recorders paused after a take's first frame, which so shows the end of the take before.
+    frames = np.flatnonzero(~np.isnan(take.hands[:, 0, 0, 0]))[random.integers(2) :]
     points = take.hands[frames, 0]
     centre = palm_centre(points)[:, None]
     turn = np.outer(random.normal(0, (0.3, 0.2, 0.2)), np.ones(len(points)))
     build = random.normal(0, 0.025, (21, 3)) * np.ptp(points[0, :, :2], axis=0).max()
     path = viewed((centre - centre.mean(0)) * random.lognormal(0, 0.35, 3), *turn * 0.7)
     points = viewed((points - centre) * random.lognormal(0, (0.08, 0.08, 0.2)) + build, *turn) + path
-    times = frames / np.exp(random.uniform(np.log(10), np.log(30)))
-    if random.random() < 0.4:  # The hand waits, before and after.
-        times = np.concatenate([[times[0] - random.uniform(0, 0.6)], times, [times[-1] + random.uniform(0, 0.4)]])
-        points = np.concatenate([points[:1], points, points[-1:]])
-    return _windows(times, points, random)
+    return frames / np.exp(random.uniform(np.log(9), np.log(35))), points
 
 
-def _real(take: LabelledTake, random: np.random.Generator) -> Iterator[tuple[np.ndarray, str]]:
-    windows = _refilmed(take, random)
-    reach = np.array([extents(window)[-1] for window in windows] if take.text in CANDIDATES else [])
-    for number in random.permutation(len(windows))[:_WINDOWS_A_FILM]:
-        if take.text not in CANDIDATES:
-            yield windows[number], "none"
-        elif take.text == _STILL or reach[number] > 0.7 * reach.max():
-            yield windows[number], take.text
-        elif reach[number] < 0.2 * reach.max():
-            yield windows[number], "none"
+def _lowering(hand: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Seconds from now, and joints, of a hand that waits or drops. The tracker may lose it on the way."""
+    wait = random.choice([0.01, random.uniform(0.01, 0.5)])
+    if random.random() < 0.4:
+        return np.array([wait]), hand[None]
+    share = np.linspace(0, random.uniform(0.4, 1), 6)
+    eased, centre = share * share * (3 - 2 * share), palm_centre(hand)
+    turn = np.outer(random.normal((0, 0.5, 0), 0.6), eased)
+    drop = np.outer(eased, (random.normal(0, 1), random.uniform(2, 6), 0)) * palm_size(hand)
+    points = viewed(np.repeat([hand - centre], len(share), 0), *turn) + centre + drop[:, None]
+    return wait / 2 + share * random.uniform(0.25, 0.6), points
 
 
-def _generated(shapes: Handshapes, random: np.random.Generator) -> list[np.ndarray]:
+def _labelled(times: np.ndarray, points: np.ndarray, text: str, random: np.random.Generator) -> Iterator[_Window]:
+    """Recorded takes begin and end with the hand up. In use it rises and falls, within the network's window."""
+    (before, rise), (after, fall) = _lowering(points[0], random), _lowering(points[-1], random)
+    whole = np.concatenate([times[0] - before[::-1], times, times[-1] + after])
+    clock, steps = _steps(whole, np.concatenate([rise[::-1], points, fall]), random)
+    spans, signing = _spans(len(steps)), (clock >= times[0]) & (clock <= times[-1])
+    shown = np.zeros(len(spans))  # how much of the sign is in each window
+    if text in CANDIDATES:
+        parts = [steps[span][signing[span]] for span in spans]
+        shown[:] = [len(part) and (min(len(part), 10) if text in STILL else extents(part)[-1]) for part in parts]
+    for number in random.permutation(len(spans))[:_WINDOWS_A_FILM]:
+        if shown[number] > 0.7 * shown.max():
+            yield steps[spans[number]], text
+        elif shown[number] <= 0.2 * shown.max() and text not in STILL:
+            yield steps[spans[number]], "none"
+
+
+def _generated(shapes: Handshapes, random: np.random.Generator) -> list[_Window]:
     moves = Choreography(shapes, np.exp(random.uniform(np.log(0.5), np.log(6.5))), random)
     moves.rise()
     if random.random() < 0.25:
@@ -78,22 +99,27 @@ def _generated(shapes: Handshapes, random: np.random.Generator) -> list[np.ndarr
         moves.spell("".join(sign * (1 + (random.random() < 0.15)) for sign in signs))
     moves.fall()
     filmed = film(moves, random.choice([10, 15, 30]), random)
-    windows = _windows(filmed.times, filmed.points, random) if len(filmed.times) > 1 else []
-    return [windows[number] for number in random.permutation(len(windows))[: 2 * _WINDOWS_A_FILM]]
+    steps = _steps(filmed.times, filmed.points, random)[1]
+    spans = _spans(len(steps))
+    return [(steps[spans[number]], "none") for number in random.permutation(len(spans))[: 2 * _WINDOWS_A_FILM]]
 
 
-def make_windows(shapes: Handshapes, takes: Sequence[LabelledTake], films: int = 5000) -> Windows:
+def make_windows(shapes: Handshapes, takes: Sequence[LabelledTake], films: int = 4000) -> Windows:
     random = np.random.default_rng(0)
     takes = [take for take in takes if np.isfinite(take.hands[:, 0, 0, 0]).sum() > 5]
     signs = [take for take in takes if take.kind == "sign"]
-    pools = [takes, signs, *([take for take in signs if take.text == text] for text in CANDIDATES)]
+    pools = [[take for take in signs if take.text == text] for text in CANDIDATES]
     rows = []
     for _ in trange(films, desc="Making sequences", disable=None, leave=False):
-        rows += [(describe(window).astype(np.float16), 0, "") for window in _generated(shapes, random)]
-        for pool in (takes, signs, *(pools[number] for number in random.integers(2, len(pools), size=3))):
+        found = [("", _generated(shapes, random))]
+        for text in random.choice(["hello", *ACTS], 3).tolist():
+            acted = Actor(shapes, random).act(text)
+            found.append(("", list(_labelled(acted.times, acted.points, text, random))))
+        for pool in (takes, signs, *(pools[number] for number in random.integers(len(pools), size=3))):
             take = pool[random.integers(len(pool))]
-            found = _real(take, random)
-            rows += [(describe(window).astype(np.float16), LABELS.index(text), take.signer) for window, text in found]
+            found.append((take.signer, list(_labelled(*_refilmed(take, random), take.text, random))))
+        for signer, windows in found:
+            rows += [(describe(window).astype(np.float16), LABELS.index(text), signer) for window, text in windows]
     return Windows(*map(np.array, zip(*rows, strict=True)))
 
 
@@ -105,7 +131,7 @@ def train(windows: Windows, path: Path, offered: Sequence[str], without: str | N
         rows = random.choice(usable, _ROUND)
         return windows.inputs[rows].astype(np.float32), windows.labels[rows]
 
-    layers = fit(draw, (128, 64), len(LABELS), 20, (0.15, 0.2), smoothing=0.01)
+    layers = fit(draw, (128, 64), len(LABELS), 30, (0.15, 0.2), smoothing=0.01)
     content = quantise(as_tflite(layers, *OUTPUTS), draw()[0][:500], {"input": (-2.5, 2.5)})
     signers = sorted(set(windows.signers[usable].tolist()) - {""})
     save_model(path, content, list(LABELS), FEATURE_VERSION, offered=list(offered), signers=signers, **facts)

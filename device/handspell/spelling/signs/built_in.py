@@ -1,5 +1,6 @@
 """Knows a few common signs from anyone, with a small int8 network over the last second of one hand."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,10 +16,16 @@ from handspell.vision.model import MODELS, load_network, read_model
 MODEL = MODELS / "signs.tflite"
 OUTPUTS = ("logits",)
 WINDOW, SHORTEST = 18, 8  # steps
+STILL = ("i love you",)
 
 _EVERY = 2  # steps
 _MIN_CHANCE, _GOING_ON_CHANCE = 0.8, 0.4
 _IN_A_ROW = 2
+_JUMP_PALMS = 2.5  # in one step: the tracker has gone over to another hand
+# The most confidence that a sign is given; see signing.py. One that is also a gesture needs the hand raised for it
+# alone. Another moving one may be the start of a word. A still one has no such doubt, but looks like some letter.
+_CONFIDENCE = {"hello": 0.78, "thank you": 0.78, "i love you": 0.89}
+_USUAL_CONFIDENCE = 0.83
 _PHASES = np.kron(np.eye(3), np.full(WINDOW // 3, 3 / WINDOW)).astype(np.float32)
 # The palm's place, and the tips of the thumb and the first two fingers.
 _TELLING = np.array([0, 1, 2, 3 + 3 * 4 + 1, 3 + 3 * 8, 3 + 3 * 8 + 1, 3 + 3 * 12 + 1, 3 + 3 * 12 + 2])
@@ -59,6 +66,8 @@ class BuiltInSigns:
         self._count = 0
 
     def add(self, seconds: float, states: np.ndarray) -> None:
+        if self._states and math.dist(states[0, :2], self._states[-1][:2]) > _JUMP_PALMS * states[0, 2]:
+            self.reset()
         self._times.append(seconds)
         self._states.append(states[0])
         self._count += 1
@@ -74,7 +83,8 @@ class BuiltInSigns:
             return None
         label = int(self._chances[-1].argmax())
         chance = min(float(chances[label]) for chances in self._chances)
-        if self._labels[label] not in self._names or chance < _MIN_CHANCE:
+        if (text := self._labels[label]) not in self._names or chance < _MIN_CHANCE:
             return None
-        # Never as sure as a user's own sign can be, and never cheaper.
-        return Match(self._labels[label], max(self._times[0], since), self._times[-1], 0.83 * chance, 2 - chance)
+        confidence = chance * _CONFIDENCE.get(text, _USUAL_CONFIDENCE)
+        cost = 2 - chance  # more than any of the user's own signs
+        return Match(text, max(self._times[0], since), self._times[-1], confidence, cost, is_still=text in STILL)
