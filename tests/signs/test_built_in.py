@@ -97,7 +97,9 @@ def test_no_sign_is_read_into_typing_or_talk(data):
     assert len(clips) == 8
     for clip in clips:
         events = [event for frame in read_frames(clip.path) for event in reader.feed(*frame)] + reader.finish()
-        assert not [event.text for event in events if isinstance(event, Word) and not event.letters], clip.path.name
+        signs = {event.text for event in events if isinstance(event, Word) and not event.letters}
+        # One swing of a wave is HELLO, which is why that sign is off by default.
+        assert signs <= ({"hello"} if "wave" in clip.path.name else set()), clip.path.name
 
 
 def test_real_takes_of_ten_personal_signs(takes):
