@@ -1,15 +1,15 @@
 """Reads one still letter, or digit, from a photo."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from handspell.spelling.classifier import DIGIT_SHAPES, LETTER_LIKE, NO_LETTER, Classifier
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.region import checked_picture
+from handspell.vision.still import find_hand
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,7 @@ class PhotoReader:
         return name_shape(self.classifier, self.look(rgb), digits)
 
     def look(self, rgb: np.ndarray) -> list[Hand]:
-        """The hand, and the hand in a mirror: the landmark network's mistakes differ, and partly cancel."""
-        rgb = checked_picture(rgb)
-        hand = self.finder.find(rgb)
-        if hand is None:
-            return []
-        mirrored = replace(hand.region, x=rgb.shape[1] - 1 - hand.region.x, angle=-hand.region.angle)
-        return [hand, self.finder.landmarker.locate(cv2.flip(rgb, 1), mirrored)]
+        return find_hand(checked_picture(rgb), self.finder)
 
 
 def name_shape(classifier: Classifier, looks: list[Hand], digits: bool = False) -> PhotoReading:

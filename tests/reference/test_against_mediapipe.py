@@ -6,6 +6,7 @@ import pytest
 from handspell.media.photos import load_photo
 from handspell.vision.finder import HandFinder
 from handspell.vision.model import MODELS, SHIPPED
+from handspell.vision.still import find_hand
 
 
 def test_we_find_as_many_hands_as_stock_and_place_the_same_joints(data):
@@ -16,7 +17,8 @@ def test_we_find_as_many_hands_as_stock_and_place_the_same_joints(data):
     errors = []
     for path in photos:
         rgb = load_photo(path)
-        hand, found = finder.find(rgb), stock.process(rgb).multi_hand_landmarks or []
+        hand = next(iter(find_hand(rgb, finder)), None)
+        found = stock.process(rgb).multi_hand_landmarks or []
         ours, theirs = ours + bool(hand), theirs + bool(found)
         if hand and found:
             hands = np.array([[(p.x, p.y) for p in one.landmark] for one in found]) * rgb.shape[1::-1]

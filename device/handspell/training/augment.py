@@ -6,14 +6,13 @@ import cv2
 import numpy as np
 
 from handspell.vision.hand import Hand
-from handspell.vision.landmarks import Landmarker
 from handspell.vision.region import Region
 
 _MARGIN = 1.4
 
 
-def vary(rgb: np.ndarray, hand: Hand, landmarker: Landmarker, mirror: bool, random: np.random.Generator) -> Hand:
-    """Mirrors, turns, stretches, shrinks, blurs and relights the hand, and places its joints again."""
+def varied_view(rgb: np.ndarray, hand: Hand, mirror: bool, random: np.random.Generator) -> tuple[np.ndarray, Region]:
+    """Mirrors, turns, stretches, shrinks, blurs and relights the hand. Gives the new picture, and where to look."""
     region = hand.region
     side = round(_MARGIN * min(region.size, math.exp(random.uniform(math.log(55), math.log(260)))))
     side = max(side, 16)
@@ -31,7 +30,7 @@ def vary(rgb: np.ndarray, hand: Hand, landmarker: Landmarker, mirror: bool, rand
     aim = Hand(expected).region
     x, y = random.normal((aim.x, aim.y), 0.025 * aim.size)
     size, angle = aim.size * math.exp(random.normal(0, 0.07)), aim.angle + random.normal(0, 0.1)
-    return landmarker.locate(patch, Region(x, y, size, angle))
+    return patch, Region(x, y, size, angle)
 
 
 def _degrade(patch: np.ndarray, random: np.random.Generator) -> np.ndarray:

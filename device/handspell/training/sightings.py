@@ -9,14 +9,15 @@ import numpy as np
 from handspell.media.photos import load_photo
 from handspell.media.videos import open_video
 from handspell.state import write_atomically
-from handspell.training.augment import vary
+from handspell.training.augment import varied_view
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import MIN_PRESENCE
 from handspell.vision.model import MODELS, read_model
+from handspell.vision.still import find_hand
 from handspell.vision.tracker import Tracker
 
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 _FRAMES_A_CLIP = 10
 
 
@@ -54,10 +55,11 @@ class Sightings:
             pictures = [(rgb, chosen[seconds]) for rgb, seconds in again.frames if seconds in chosen]
         else:
             rgb = load_photo(path)
-            pictures = [(rgb, hand)] if (hand := self._finder.find(rgb)) else []
+            pictures = [(rgb, hand) for hand in find_hand(rgb, self._finder)[:1]]
         hands = []
         for rgb, hand in pictures:
-            varied = (vary(rgb, hand, self._finder.landmarker, n % 2 == 0, random) for n in range(variants))
+            views = (varied_view(rgb, hand, n % 2 == 0, random) for n in range(variants))
+            varied = (self._finder.landmarker.locate(*view) for view in views)
             hands += [hand, *(other for other in varied if other.presence > MIN_PRESENCE)]
         return hands
 

@@ -1,4 +1,4 @@
-"""Places the 21 joints in a region with MediaPipe's landmark network."""
+"""Places the 21 joints in a region with the landmark network."""
 
 import numpy as np
 
@@ -6,14 +6,15 @@ from handspell.vision.hand import Hand
 from handspell.vision.model import MODELS, Network, load_network, read_model
 from handspell.vision.region import Region, brighten
 
-SIDE = 224
+_SIDE = 224  # of the square in whose pixels the network answers, whatever it is shown
 OUTPUTS = ("points", "presence", "appearance")
 MIN_PRESENCE = 0.5
 _DEPTH_SCALE = 1 / 0.4  # MediaPipe's, so that our z matches recorded landmarks
 
 
-def render(rgb: np.ndarray, region: Region) -> np.ndarray:
-    return brighten(region.crop(rgb, SIDE))
+def render(rgb: np.ndarray, region: Region, shape: tuple[int, ...]) -> np.ndarray:
+    """An upright hand is taller than it is wide, so a narrow crop loses only background."""
+    return brighten(region.crop(rgb, shape[0], width=shape[1]))
 
 
 class Landmarker:
@@ -22,9 +23,9 @@ class Landmarker:
 
     def locate(self, rgb: np.ndarray, region: Region) -> Hand:
         """Always answers; `presence` says whether a hand is really there."""
-        values, presence, appearance = self.network.run_picture(render(rgb, region))
+        values, presence, appearance = self.network.run_picture(render(rgb, region, self.network.input_shape))
         points = values.reshape(21, 3)
-        to_picture = region.to_picture(SIDE)
+        to_picture = region.to_picture(_SIDE)
         points[:, :2] = points[:, :2] @ to_picture[:, :2].T + to_picture[:, 2]
-        points[:, 2] *= _DEPTH_SCALE * region.size / SIDE
+        points[:, 2] *= _DEPTH_SCALE * region.size / _SIDE
         return Hand(points, float(presence[0]), appearance)

@@ -98,7 +98,7 @@ class Network:
 
     def run(self, values: np.ndarray) -> list[np.ndarray]:
         if self._scale:
-            values = np.rint(values * (1 / self._scale) + self._zero).clip(-128, 127)
+            values = np.minimum(np.maximum(np.rint(values * (1 / self._scale) + self._zero), -128), 127)
         self._input()[0] = values
         return self._invoke()
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+GOOD_FIT = 0.45  # see Region.misfit
+
 
 @dataclass(frozen=True)
 class Region:
@@ -19,26 +21,36 @@ class Region:
         height, width = rgb.shape[:2]
         return cls(width / 2, height / 2, max(height, width) * scale)
 
-    def to_picture(self, side: float) -> np.ndarray:
-        """The 2x3 map from a crop of `side` pixels to the picture."""
+    def to_picture(self, side: int, width: int | None = None) -> np.ndarray:
+        """The 2x3 map to the picture from a crop of `side` pixels, or from the middle `width` columns of one."""
         step = self.size / side
         cos, sin = math.cos(self.angle) * step, math.sin(self.angle) * step
-        half = side / 2
+        across, down = (width or side) / 2, side / 2
         return np.array(
             [
-                [cos, -sin, self.x - (cos - sin) * half],
-                [sin, cos, self.y - (sin + cos) * half],
+                [cos, -sin, self.x - cos * across + sin * down],
+                [sin, cos, self.y - sin * across - cos * down],
             ],
             np.float32,
         )
 
-    def crop(self, rgb: np.ndarray, side: int, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
+    def crop(
+        self, rgb: np.ndarray, side: int, border: int = cv2.BORDER_REPLICATE, width: int | None = None
+    ) -> np.ndarray:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(rgb, self.to_picture(side), (side, side), flags=flags, borderMode=border)
+        return cv2.warpAffine(rgb, self.to_picture(side, width), (width or side, side), flags=flags, borderMode=border)
 
     def holds(self, x: float, y: float, share: float) -> bool:
         """Whether a point is nearer the centre than this share of the size."""
         return math.hypot(x - self.x, y - self.y) < share * self.size
+
+    def misfit(self, wanted: "Region") -> float:
+        """Above 1, this crop was so far from the wanted one that the joints found in it are poor."""
+        return max(
+            math.hypot(wanted.x - self.x, wanted.y - self.y) / self.size / 0.16,
+            abs(math.log(wanted.size / self.size)) / 0.33,
+            abs(math.remainder(wanted.angle - self.angle, math.tau)) / math.radians(40),
+        )
 
 
 def upright_angle(dx: float, dy: float) -> float:

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from handspell.vision.finder import HandFinder, prominence, views_of
+from handspell.vision.finder import HandFinder, prominence, views_of, widest_view
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import MIN_PRESENCE
 from handspell.vision.motion import HandMotion, SceneMotion
 from handspell.vision.palms import View
-from handspell.vision.region import Region
+from handspell.vision.region import GOOD_FIT, Region
 
 # The last joints are reused while the crop has changed less than this, for at most so many seconds.
 REUSE = ((0.22, 0.25), (0.45, 0.11), (0.9, 0.045), (math.inf, 0.022))
@@ -18,6 +18,9 @@ _SEARCH_SECONDS = (0.06, 1.0)
 _RIVAL_SEARCH_SECONDS = (0.2, 2.0)
 _JUST_LOST_SECONDS = 0.3
 _IDLE_SECONDS = 1.0
+# In a close-up, the networks can take a fingertip or a fold of the palm for a small hand, but are never sure of it.
+_SURE_PRESENCE = 0.92
+_WHOLE_HAND_SIZES = 1.8
 
 
 class Tracker:
@@ -37,6 +40,7 @@ class Tracker:
         self._moving: Region | None = None
         self._searches = 0
         self._settled = False
+        self._usual_presence = 0.0
 
     def update(self, rgb: np.ndarray, seconds: float, spelling: bool = False) -> Hand | None:
         """The signing hand: the same object again if it has not changed. While `spelling`, it keeps its place."""
@@ -51,7 +55,7 @@ class Tracker:
             return self.hand
         if self.hand is None:
             self._search(rgb, seconds, just_lost=before is not None)
-        elif not spelling or self.hand.hangs:
+        elif not spelling or self.hand.hangs or self._usual_presence < _SURE_PRESENCE:
             self._search_for_rival(rgb, seconds, self.hand, spelling)
         return self.hand
 
@@ -64,12 +68,14 @@ class Tracker:
             return
         crop = hand.region
         found = self._finder.landmarker.locate(rgb, crop)
-        if not self.shed and found.presence > 0.1 and _misfit(crop, found.region) > 1:
+        if not self.shed and found.presence > 0.1 and crop.misfit(found.region) > 1:
             crop = found.region
             found = self._finder.landmarker.locate(rgb, crop)
+        usual = self._usual_presence
         self._take(rgb, seconds, found)
+        self._usual_presence = 0.8 * usual + 0.2 * found.presence
         # Joints from a crop that fitted badly may be wrong, and a still hand would keep them.
-        self._settled = _misfit(crop, found.region) < 0.45
+        self._settled = crop.misfit(found.region) < GOOD_FIT
 
     def _take(self, rgb: np.ndarray, seconds: float, hand: Hand | None) -> None:
         self.hand = hand if hand is not None and hand.presence > MIN_PRESENCE and _in_view(hand, rgb) else None
@@ -77,6 +83,7 @@ class Tracker:
         if self.hand is not None:
             self._hand_motion = HandMotion(rgb, self.hand.region)
             self._last_region, self._placed_at = self.hand.region, seconds
+            self._usual_presence = self.hand.presence
 
     def _search_is_due(self, rgb: np.ndarray, seconds: float, gaps: tuple[float, float]) -> bool:
         moving = self.scene.update(rgb, seconds, self.hand.region if self.hand else None)
@@ -121,6 +128,8 @@ class Tracker:
         idle = not spelling and seconds - self._hand_moved_at > _IDLE_SECONDS
 
         def outranks(rival: Region) -> bool:
+            if rival.holds(own.x, own.y, 0.45) and rival.size > _WHOLE_HAND_SIZES * own.size:
+                return True
             if own.holds(rival.x, rival.y, 0.45):
                 return False
             active = self._moving is not None and self._moving.holds(rival.x, rival.y, 0.8)
@@ -128,7 +137,10 @@ class Tracker:
                 return True
             return prominence(rival) > prominence(own) + (0.8 if spelling else 0.3) * own.size
 
-        palms = self._finder.detector.detect(rgb, self._next_view(rgb, seconds))
+        view = self._next_view(rgb, seconds)
+        if self._usual_presence < _SURE_PRESENCE and self._searches % 2 == 0:
+            view = widest_view(rgb)
+        palms = self._finder.detector.detect(rgb, view)
         if rival := self._finder.confirm(rgb, [palm for palm in palms if outranks(palm.region)]):
             self._take(rgb, seconds, rival)
             self._hand_moved_at = seconds
@@ -138,12 +150,3 @@ def _in_view(hand: Hand, rgb: np.ndarray) -> bool:
     """The landmark network will go on finding a whole hand in a sliver at the picture's edge."""
     x, y, size = hand.region.x, hand.region.y, hand.region.size
     return bool(min(x, y, rgb.shape[1] - x, rgb.shape[0] - y) > 0.04 * size)
-
-
-def _misfit(crop: Region, wanted: Region) -> float:
-    """Above 1, the crop was so far off that the joints found in it are poor."""
-    return max(
-        math.hypot(wanted.x - crop.x, wanted.y - crop.y) / crop.size / 0.16,
-        abs(math.log(wanted.size / crop.size)) / 0.33,
-        abs(math.remainder(wanted.angle - crop.angle, math.tau)) / math.radians(40),
-    )

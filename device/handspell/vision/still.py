@@ -1,0 +1,86 @@
+"""Finds the signing hand in one picture, trying harder only while no look is convincing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from handspell.vision.finder import HandFinder, presence_needed, prominence, views_of
+from handspell.vision.hand import Hand
+from handspell.vision.landmarks import Landmarker
+from handspell.vision.palms import View
+from handspell.vision.region import GOOD_FIT, Region
+
+_CONVINCING = 0.92
+_HOPELESS_PRESENCE = 0.1
+_PRESENCE_WITHOUT_PALM = 0.9
+_DISAGREEMENT_COST = 5.0
+_PROMINENCE_WORTH = 0.3
+_MOST_LOOKS = 3
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """The landmark network sees a hand in a knuckle or a chin too, but seldom the same hand in their mirror image."""
+
+    hand: Hand
+    mirrored: Hand
+    disagreement: float  # mean distance between their joints, in crop sizes
+
+    @property
+    def presence(self) -> float:
+        return (self.hand.presence + self.mirrored.presence) / 2
+
+    @property
+    def quality(self) -> float:
+        return self.presence - _DISAGREEMENT_COST * self.disagreement
+
+
+def find_hand(rgb: np.ndarray, finder: HandFinder) -> list[Hand]:
+    """The hand, and the hand in a mirror, whose mistakes differ and partly cancel. Empty if there is none."""
+
+    def rank(candidate: _Candidate) -> float:
+        return candidate.quality + _PROMINENCE_WORTH * prominence(candidate.hand.region) / max(rgb.shape[:2])
+
+    flipped = cv2.flip(rgb, 1)
+    candidates: list[_Candidate] = []
+    best = None
+    for guesses in _rounds_of_guesses(rgb, finder):
+        for region, needed in guesses:
+            candidate = _examine(rgb, flipped, region, finder.landmarker)
+            if candidate and candidate.presence > needed:
+                candidates.append(candidate)
+        best = max(candidates, key=rank, default=None)
+        if best and best.quality > _CONVINCING and not best.hand.hangs:
+            break
+    return [best.hand, best.mirrored] if best else []
+
+
+def _rounds_of_guesses(rgb: np.ndarray, finder: HandFinder) -> Iterator[list[tuple[Region, float]]]:
+    """Where a hand may be, each with the presence that it then needs."""
+
+    def palms(view: View) -> list[tuple[Region, float]]:
+        return [(palm.region, presence_needed(palm)) for palm in finder.detector.detect(rgb, view)]
+
+    views = views_of(rgb)
+    yield from map(palms, views[:4])
+    filled = replace(views[0].region, size=1.3 * min(rgb.shape[:2]))
+    yield [(replace(filled, angle=angle), _PRESENCE_WITHOUT_PALM) for angle in (0, np.pi / 2, -np.pi / 2)]
+    yield from map(palms, views[4:])
+
+
+def _examine(rgb: np.ndarray, flipped: np.ndarray, crop: Region, landmarker: Landmarker) -> _Candidate | None:
+    hand = landmarker.locate(rgb, crop)
+    if hand.presence < _HOPELESS_PRESENCE:
+        return None
+    for _ in range(_MOST_LOOKS - 1):
+        crop = hand.region
+        hand = landmarker.locate(rgb, crop)
+        if crop.misfit(hand.region) < GOOD_FIT / 3:
+            break
+    right = rgb.shape[1] - 1
+    mirrored = landmarker.locate(flipped, replace(crop, x=right - crop.x, angle=-crop.angle))
+    back = mirrored.points[:, :2] * (-1, 1) + (right, 0)
+    disagreement = np.linalg.norm(back - hand.points[:, :2], axis=1).mean() / hand.region.size
+    return _Candidate(hand, mirrored, float(disagreement))
