@@ -128,7 +128,7 @@ class Lessons(_Teaching):
             return partial(LetterCourse, name, letters, tutor.base, tutor.finder)
         is_command = fields.get("command") in COMMANDS
         text = self.line("command" if is_command else "phrase", MAX_PHRASE)
-        return partial(SignCourse, name, text, is_command, tutor.finder)
+        return partial(SignCourse, name, text, is_command, tutor.finder, tutor.base)
 
     def _begin(self, make_course: Callable[[], Course]) -> None:
         course, service = make_course(), self.site.service
