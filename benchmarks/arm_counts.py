@@ -34,7 +34,7 @@ from handspell.vision import model  # noqa: E402
 
 CLIP = REPOSITORY / "device/handspell/assets/demo.mp4"
 ROOT = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "handspell/bookworm-arm64"
-FLOAT = {"palm": PALM, "landmarks": LANDMARKS}
+FLOAT = {"palm": PALM, "landmarks": LANDMARKS, "landmarks_live": LANDMARKS}
 
 LITE = "mediapipe/modules/hand_landmark/hand_landmark_lite.tflite"
 
@@ -108,7 +108,7 @@ def report(cpu: str, limit: int | None) -> None:
     for name, count in ours.items():
         row(f"  {name}", count, floats.get(name))
     with zipfile.ZipFile(next(CACHE.glob("mediapipe-*.whl"))) as wheel:
-        row("  landmarks, against lite", ours["landmarks"], meter.one_run(wheel.read(LITE)))
+        row("  the live one, against lite", ours["landmarks_live"], meter.one_run(wheel.read(LITE)))
 
     frames, runs, text = count_frames(meter, shipped, limit)
     print(f'A frame of Reader.feed, over {len(frames)} frames that read "{text}"')

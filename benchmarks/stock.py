@@ -15,8 +15,10 @@ from pathlib import Path
 
 import click
 import cv2
+import flatbuffers
 import mediapipe
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from handspell import Reader
@@ -171,16 +173,36 @@ def entering(reader: Reader, room: np.ndarray, clips: list) -> list[bool]:
     return met
 
 
+def as_float(content: bytes) -> bytes:
+    """One of our own int8 networks, with the same weights in float."""
+    model = schema.ModelT.InitFromPackedBuf(content, 0)
+    for buffer in model.buffers:
+        if buffer.offset > 1:  # The quantiser stores large buffers after the graph.
+            buffer.data = np.frombuffer(content, np.uint8, buffer.size, buffer.offset)
+            buffer.offset = buffer.size = 0
+    for tensor in model.subgraphs[0].tensors:
+        if (scales := tensor.quantization) and scales.scale is not None:
+            if (buffer := model.buffers[tensor.buffer]).data is not None:
+                values = buffer.data.view(np.int8 if tensor.type == schema.TensorType.INT8 else np.int32)
+                steps = scales.scale.reshape(-1, *[1] * (len(tensor.shape) - 1 - scales.quantizedDimension))
+                buffer.data = (values.reshape(tensor.shape) * steps).astype(np.float32).ravel().view(np.uint8)
+            tensor.type, tensor.quantization = schema.TensorType.FLOAT32, None
+    builder = flatbuffers.Builder(0)
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())
+
+
 def float_against_int8() -> None:
     originals = Path(mediapipe.__file__).parent / "modules"
-    for name, original in ORIGINALS.items():
-        paths = originals / original, MODELS / f"{name}.tflite"
-        pair = [Interpreter(model_path=str(path), num_threads=1) for path in paths]
+    for path in sorted(MODELS.glob("*.tflite")):
+        name, shipped = path.stem, path.read_bytes()
+        exact = (originals / ORIGINALS[name]).read_bytes() if name in ORIGINALS else as_float(shipped)
+        pair = [Interpreter(model_content=content, num_threads=1) for content in (exact, shipped)]
         for network in pair:
             network.allocate_tensors()
             network.tensor(network.get_input_details()[0]["index"])().fill(1)
         full, int8 = np.median([[timed(network.invoke)[1][0] for network in pair] for _ in range(40)], 0)
-        print(f"The {name} network, CPU ms: float {full:.2f}, int8 {int8:.2f}, int8 / float {int8 / full:.2f}")
+        print(f"The {name} network, CPU ms: float {full:.3f}, int8 {int8:.3f}, int8 / float {int8 / full:.2f}")
 
 
 def memory(clip: Path) -> bool:

@@ -9,13 +9,12 @@ from mediapipe_source import LANDMARKS, PALM, RELEASE, original
 from handspell.media.photos import load_photo
 from handspell.training.equalise import equalise, score_tensors
 from handspell.training.mediapipe_graphs import landmark_graph, palm_graph
-from handspell.training.quantise import INPUT, quantise, save_model
+from handspell.training.quantise import PIXELS, quantise, save_model
 from handspell.vision import landmarks, palms
 from handspell.vision.model import Network
 from handspell.vision.region import Region
 
 CALIBRATION_PHOTOS = 200
-PIXELS = {INPUT: (0.0, 1.0)}
 # Empty anchors score far below zero. Covering them would leave few levels around the threshold.
 LOGITS = (-6.0, 6.0)
 
@@ -34,7 +33,8 @@ def main(data: Path, out: Path) -> None:
         view = palms.View(Region.around(rgb, chance.choice([1, 1, 1.7])))
         scenes.append(view.render(rgb) / 255)
         for palm in detector.detect(rgb, view)[:1]:
-            crops.append(landmarks.render(rgb, landmarker.locate(rgb, palm.region).region) / 255)
+            region = landmarker.locate(rgb, palm.region).region
+            crops.append(landmarks.render(rgb, region, landmarker.network.input_shape) / 255)
 
     float_palm = equalise(float_palm, scenes)
     ranges = PIXELS | dict.fromkeys(score_tensors(float_palm), LOGITS)

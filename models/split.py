@@ -20,6 +20,11 @@ def fold_of(signer: str) -> int:
     return (int(signer[1:3]) + "abcde".find(signer[3:] or "a") + (3 if signer == "v05" else 0)) % FOLDS
 
 
+def is_distilled_on(signer: str) -> bool:
+    """Whose photos the live landmark network sees. The others show what it loses."""
+    return signer == "p08" or fold_of(signer) < 3
+
+
 def openly_licensed(data: Path) -> set[str]:
     """The sources under a permissive licence. t04 is left out: it probably holds p10's GPL photos."""
     sources = json.loads((data / "sources.json").read_bytes())

@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from handspell.spelling.classifier import DIGIT_SHAPES, LETTER_LIKE, NO_LETTER, Classifier
-from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.region import checked_picture
-from handspell.vision.still import find_hand
+from handspell.vision.still import find_hand, photo_finder
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class PhotoReading:
 
 class PhotoReader:
     def __init__(self, model: Path | None = None) -> None:
-        self.finder = HandFinder()
+        self.finder = photo_finder()
         self.classifier = Classifier(model)
 
     def read(self, rgb: np.ndarray, digits: bool = False) -> PhotoReading:

@@ -5,8 +5,9 @@ import math
 import resource
 import sys
 import time
+from array import array
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -59,7 +60,7 @@ class TimedService(Service):
         # As with any file, a fault then ends the run, where the service would wait for it to mend.
         settings = settings.changed("camera", source=str(CLIP)).changed("spelling", always=True)
         super().__init__(settings.changed("speech", speak="nothing"), make_camera=lambda: source)
-        self.times: defaultdict[str, list[float]] = defaultdict(list)
+        self.times: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))  # A list would add to the peak.
         self.speech_problem: str | None = None
         self.most_shed = 0
         self.speaking = ThreadPoolExecutor(1)
@@ -117,7 +118,7 @@ class TimedService(Service):
             self.speech_problem = str(error)
 
 
-def summary(times: list[float]) -> dict[str, float]:
+def summary(times: Sequence[float]) -> dict[str, float]:
     figures = np.percentile(times, (50, 95, 99, 100)).round(2).tolist()
     return {"count": len(times), **dict(zip(("p50", "p95", "p99", "worst"), figures, strict=True))}
 

@@ -41,9 +41,9 @@ def replay(speller: Speller, take: Take) -> list[Event]:
 
 class Scorer:
     def __init__(self, model: Path | None = None, folds: Sequence[Path] = (), literal: bool = False) -> None:
-        self._reader, self._photos = Reader(literal, model=model), PhotoReader(model)
-        self._classifiers = [self._photos.classifier, *map(Classifier, folds)]
-        self.asl = self._photos.classifier.asl
+        self.reader, self.photos = Reader(literal, model=model), PhotoReader(model)
+        self._classifiers = [self.photos.classifier, *map(Classifier, folds)]
+        self.asl = self.photos.classifier.asl
 
     def results(self, folder: Path, photos: bool = True, signers: Sequence[str] | None = None) -> Iterator[Result]:
         recordings = (filed_recordings(folder) if photos else []) + listed_clips(folder)
@@ -52,29 +52,29 @@ class Scorer:
             raise HandspellError(f"{folder}: nothing labelled here; expected SIGNER/LABEL/FILE, or a labels.csv")
         for recording in tqdm(recordings, "Reading", disable=None, leave=False):
             if signers is None or recording.signer in signers:
-                yield self._read(recording)
+                yield self.read(recording)
         for take in words:
             if signers is None or take.signer in signers:
                 trained_on = self._choose_classifier(take.signer)
                 recording = Recording(folder / "sequences" / f"{take.source}.npz", take.signer, take.text, take.kind)
-                yield Result(recording, "sequence", transcript(replay(self._reader.speller, take)), trained_on)
+                yield Result(recording, "sequence", transcript(replay(self.reader.speller, take)), trained_on)
 
     def _choose_classifier(self, signer: str) -> bool:
         """Whether every classifier was trained on this signer."""
         unseen = [classifier for classifier in self._classifiers if signer not in classifier.trained_on]
-        self._reader.speller.classifier = (unseen or self._classifiers)[0]
-        self._reader.discard()
+        self.reader.speller.classifier = (unseen or self._classifiers)[0]
+        self.reader.discard()
         return not unseen
 
-    def _read(self, recording: Recording) -> Result:
+    def read(self, recording: Recording) -> Result:
         trained_on = self._choose_classifier(recording.signer)
         medium = "photo" if recording.path.suffix.lower() in (".jpg", ".jpeg", ".png", ".webp") else "clip"
         try:
             if video := open_video(recording.path):
-                events = [event for rgb, seconds in video.frames for event in self._reader.feed(rgb, seconds)]
-                return Result(recording, "clip", transcript(events + self._reader.finish()), trained_on)
-            looks = self._photos.look(load_photo(recording.path))
+                events = [event for rgb, seconds in video.frames for event in self.reader.feed(rgb, seconds)]
+                return Result(recording, "clip", transcript(events + self.reader.finish()), trained_on)
+            looks = self.photos.look(load_photo(recording.path))
         except MediaError as error:
             return Result(recording, medium, "", trained_on, False, str(error))
-        reading = name_shape(self._reader.speller.classifier, looks, recording.text.isdigit())
+        reading = name_shape(self.reader.speller.classifier, looks, recording.text.isdigit())
         return Result(recording, "photo", reading.text, trained_on, bool(looks))

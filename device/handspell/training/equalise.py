@@ -6,19 +6,10 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from handspell.training.mediapipe_graphs import Op, kind_of
-from handspell.training.quantise import pack
+from handspell.training.mediapipe_graphs import Op, constant, kind_of, repack
 
 # These treat each channel alone, and commute with a positive factor on it.
 _CHANNELWISE = (Op.ADD, Op.PRELU, Op.MAX_POOL_2D, Op.PAD, Op.RESIZE_BILINEAR)
-
-
-def _constant(model: schema.ModelT, index: int) -> np.ndarray:
-    tensor = model.subgraphs[0].tensors[index]
-    buffer = model.buffers[tensor.buffer]
-    buffer.data = buffer.data.copy()
-    values: np.ndarray = buffer.data.view(np.float32).reshape(tensor.shape)
-    return values
 
 
 def _channel_peaks(content: bytes, tensors: list[int], samples: Sequence[np.ndarray]) -> dict[int, np.ndarray]:
@@ -58,14 +49,14 @@ def equalise(content: bytes, samples: Sequence[np.ndarray]) -> bytes:
         factors[number] = 1 / share.clip(1 / 16)
 
     for operator in convolutions:
-        weights, bias = _constant(model, operator.inputs[1]), _constant(model, operator.inputs[2])
+        weights, bias = constant(model, operator.inputs[1]), constant(model, operator.inputs[2])
         if (before := factors.get(stream[operator.inputs[0]])) is not None:
             weights /= before[: weights.shape[3]]
         if (after := factors.get(stream[operator.outputs[0]])) is not None:
             after = after[: len(bias)]
             weights *= after[:, None, None, None] if kind_of(model, operator) == Op.CONV_2D else after
             bias *= after
-    return pack(model, {output.name.decode(): output.tensorIndex for output in model.signatureDefs[0].outputs})
+    return repack(model)
 
 
 def score_tensors(content: bytes) -> list[str]:

@@ -21,7 +21,7 @@ from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER
 from handspell.spelling.features import APPEARANCE_SIZE, pose_of
 from handspell.training.sightings import Sightings
 
-_VARIANTS = 7
+_VARIANTS = 3
 _CROWD = 100  # a label with more files than this needs fewer variants of each
 _FRAMES_A_TAKE = 4
 
@@ -90,7 +90,7 @@ def _pictured(
             left_out[recording.path] = "not a still letter"
         else:
             try:
-                hands = sightings.of(recording.path, 2 if sizes[group[number]] > _CROWD else _VARIANTS)
+                hands = sightings.of(recording.path, 1 if sizes[group[number]] > _CROWD else _VARIANTS)
             except (MediaError, OSError) as error:
                 left_out[recording.path] = str(error).removeprefix(f"{recording.path}: ")
                 continue

@@ -13,6 +13,19 @@ def kind_of(model: schema.ModelT, operator: schema.OperatorT) -> int:
     return int(max(code.builtinCode, code.deprecatedBuiltinCode))
 
 
+def constant(model: schema.ModelT, index: int) -> np.ndarray:
+    """A float tensor's values, to read or to change in place."""
+    tensor = model.subgraphs[0].tensors[index]
+    buffer = model.buffers[tensor.buffer]
+    buffer.data = buffer.data.copy()
+    values: np.ndarray = buffer.data.view(np.float32).reshape(tensor.shape)
+    return values
+
+
+def repack(model: schema.ModelT) -> bytes:
+    return pack(model, {output.name.decode(): output.tensorIndex for output in model.signatureDefs[0].outputs})
+
+
 def palm_graph(original: bytes) -> bytes:
     return _rewrite(original, {"boxes": "Identity", "scores": "Identity_1"})
 

@@ -15,6 +15,7 @@ from handspell.vision.model import MANIFEST_FORMAT, fingerprint
 
 SIGNATURE = "serving_default"
 INPUT = "input"
+PIXELS = {INPUT: (0.0, 1.0)}  # the range that Network.run_picture counts on
 
 
 def pack(model: schema.ModelT, outputs: dict[str, int]) -> bytes:

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from handspell.media.photos import load_photo
-from handspell.media.videos import open_video
+from handspell.media.videos import open_video, read_frames
 from handspell.state import write_atomically
 from handspell.training.augment import varied_view
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
-from handspell.vision.landmarks import MIN_PRESENCE
+from handspell.vision.landmarks import FULL, LIVE, MIN_PRESENCE, Landmarker, landmark_network
 from handspell.vision.model import MODELS, read_model
 from handspell.vision.still import find_hand
 from handspell.vision.tracker import Tracker
@@ -22,46 +22,51 @@ _FRAMES_A_CLIP = 10
 
 
 class Sightings:
+    """Through both landmark networks, since one classifier serves both."""
+
     def __init__(self, cache: Path) -> None:
-        self._finder = HandFinder()
-        self._cache = cache / f"{_CACHE_FORMAT}-{read_model(MODELS / 'landmarks.tflite').manifest['sha256'][:12]}"
-        self._cache.mkdir(parents=True, exist_ok=True)
+        self._finders: dict[Path, HandFinder] = {}
+        for name in (FULL, LIVE):
+            folder = cache / f"{_CACHE_FORMAT}-{read_model(MODELS / name).manifest['sha256'][:12]}"
+            folder.mkdir(parents=True, exist_ok=True)
+            self._finders[folder] = HandFinder(landmarker=Landmarker(landmark_network(name)))
         self.processed = 0
 
     def of(self, path: Path, variants: int) -> list[Hand]:
-        """The hand as found, then varied, for the photo or each chosen frame. Empty if there is none."""
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:24]
-        entry = self._cache / f"{digest}-{variants}.npz"
-        if not entry.exists():
-            hands = self._extract(path, variants, np.random.default_rng(int(digest, 16)))
-            self.processed += 1
-            content = io.BytesIO()
-            appearance = np.array([hand.appearance for hand in hands], np.float16)
-            np.savez(content, points=np.array([hand.points for hand in hands]), appearance=appearance)
-            write_atomically(entry, content.getvalue())
-        with np.load(entry) as saved:
-            return [Hand(points, 1.0, look) for points, look in zip(saved["points"], saved["appearance"], strict=True)]
-
-    def _extract(self, path: Path, variants: int, random: np.random.Generator) -> list[Hand]:
-        if video := open_video(path):
-            tracker = Tracker(self._finder)
-            seen: list[tuple[float, Hand]] = []
-            for rgb, seconds in video.frames:
-                if hand := tracker.update(rgb, seconds):
-                    seen.append((seconds, hand))
-            chosen = _held_frames(seen)
-            again = open_video(path)
-            assert again is not None
-            pictures = [(rgb, chosen[seconds]) for rgb, seconds in again.frames if seconds in chosen]
-        else:
-            rgb = load_photo(path)
-            pictures = [(rgb, hand) for hand in find_hand(rgb, self._finder)[:1]]
+        """For each network, the hand as found and then varied, in the photo or each chosen frame. May be empty."""
+        name = f"{hashlib.sha256(path.read_bytes()).hexdigest()[:24]}-{variants}.npz"
+        self.processed += not all((folder / name).exists() for folder in self._finders)
         hands = []
-        for rgb, hand in pictures:
-            views = (varied_view(rgb, hand, n % 2 == 0, random) for n in range(variants))
-            varied = (self._finder.landmarker.locate(*view) for view in views)
-            hands += [hand, *(other for other in varied if other.presence > MIN_PRESENCE)]
+        for folder, finder in self._finders.items():
+            if not (folder / name).exists():
+                random = np.random.default_rng(list((folder.name + name).encode()))
+                _save(_extract(path, finder, variants, random), folder / name)
+            with np.load(folder / name) as saved:
+                hands += [Hand(at, 1.0, look) for at, look in zip(saved["points"], saved["appearance"], strict=True)]
         return hands
+
+
+def _save(hands: list[Hand], path: Path) -> None:
+    content = io.BytesIO()
+    appearance = np.array([hand.appearance for hand in hands], np.float16)
+    np.savez(content, points=np.array([hand.points for hand in hands]), appearance=appearance)
+    write_atomically(path, content.getvalue())
+
+
+def _extract(path: Path, finder: HandFinder, variants: int, random: np.random.Generator) -> list[Hand]:
+    if video := open_video(path):
+        tracker = Tracker(finder)
+        seen = [(seconds, hand) for rgb, seconds in video.frames if (hand := tracker.update(rgb, seconds))]
+        chosen = _held_frames(seen)
+        pictures = [(rgb, chosen[seconds]) for rgb, seconds in read_frames(path) if seconds in chosen]
+    else:
+        rgb = load_photo(path)
+        pictures = [(rgb, hand) for hand in find_hand(rgb, finder)[:1]]
+    hands = []
+    for rgb, hand in pictures:
+        varied = (finder.landmarker.locate(*varied_view(rgb, hand, n % 2 == 0, random)) for n in range(variants))
+        hands += [hand, *(other for other in varied if other.presence > MIN_PRESENCE)]
+    return hands
 
 
 def _held_frames(seen: list[tuple[float, Hand]]) -> dict[float, Hand]:

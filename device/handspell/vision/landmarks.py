@@ -6,6 +6,8 @@ from handspell.vision.hand import Hand
 from handspell.vision.model import MODELS, Network, load_network, read_model
 from handspell.vision.region import Region, brighten
 
+FULL = "landmarks.tflite"
+LIVE = "landmarks_live.tflite"  # distilled from the full one, for half the work
 _SIDE = 224  # of the square in whose pixels the network answers, whatever it is shown
 OUTPUTS = ("points", "presence", "appearance")
 MIN_PRESENCE = 0.5
@@ -17,9 +19,13 @@ def render(rgb: np.ndarray, region: Region, shape: tuple[int, ...]) -> np.ndarra
     return brighten(region.crop(rgb, shape[0], width=shape[1]))
 
 
+def landmark_network(name: str) -> Network:
+    return load_network(read_model(MODELS / name), OUTPUTS)
+
+
 class Landmarker:
     def __init__(self, network: Network | None = None) -> None:
-        self.network = network or load_network(read_model(MODELS / "landmarks.tflite"), OUTPUTS)
+        self.network = network or landmark_network(LIVE)
 
     def locate(self, rgb: np.ndarray, region: Region) -> Hand:
         """Always answers; `presence` says whether a hand is really there."""

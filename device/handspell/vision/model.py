@@ -15,7 +15,15 @@ from ai_edge_litert.interpreter import Interpreter
 from handspell.errors import ModelError
 
 MODELS = Path(__file__).parents[1] / "models"
-SHIPPED = ("palm.tflite", "landmarks.tflite", "classifier.tflite", "movement.tflite", "signs.tflite", "language.npz")
+SHIPPED = (
+    "palm.tflite",
+    "landmarks.tflite",
+    "landmarks_live.tflite",
+    "classifier.tflite",
+    "movement.tflite",
+    "signs.tflite",
+    "language.npz",
+)
 MANIFEST_FORMAT = 1
 MAX_MODEL_BYTES = 64 * 2**20
 

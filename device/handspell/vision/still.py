@@ -8,7 +8,7 @@ import numpy as np
 
 from handspell.vision.finder import HandFinder, presence_needed, prominence, views_of
 from handspell.vision.hand import Hand
-from handspell.vision.landmarks import Landmarker
+from handspell.vision.landmarks import FULL, Landmarker, landmark_network
 from handspell.vision.palms import View
 from handspell.vision.region import GOOD_FIT, Region
 
@@ -35,6 +35,11 @@ class _Candidate:
     @property
     def quality(self) -> float:
         return self.presence - _DISAGREEMENT_COST * self.disagreement
+
+
+def photo_finder() -> HandFinder:
+    """A photo has no frames around it to outvote a mistake, and is in no hurry."""
+    return HandFinder(landmarker=Landmarker(landmark_network(FULL)))
 
 
 def find_hand(rgb: np.ndarray, finder: HandFinder) -> list[Hand]:

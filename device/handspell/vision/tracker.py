@@ -16,6 +16,7 @@ REUSE = ((0.22, 0.25), (0.45, 0.11), (0.9, 0.045), (math.inf, 0.022))
 # Searches for a palm start this far apart, and thin out while nothing moves.
 _SEARCH_SECONDS = (0.06, 1.0)
 _RIVAL_SEARCH_SECONDS = (0.2, 2.0)
+_WATCH_SECONDS = 0.045  # between looks for motion, which are most of an empty room's cost
 _JUST_LOST_SECONDS = 0.3
 _IDLE_SECONDS = 1.0
 # In a close-up, the networks can take a fingertip or a fold of the palm for a small hand, but are never sure of it.
@@ -35,7 +36,7 @@ class Tracker:
         self._hand_motion: HandMotion | None = None
         self._last_region: Region | None = None
         self._next_region: Region | None = None
-        self._placed_at = self._hand_moved_at = self._searched_at = -math.inf
+        self._placed_at = self._hand_moved_at = self._searched_at = self._watched_at = -math.inf
         self._scene_moved_at: float | None = None
         self._moving: Region | None = None
         self._searches = 0
@@ -86,6 +87,9 @@ class Tracker:
             self._usual_presence = self.hand.presence
 
     def _search_is_due(self, rgb: np.ndarray, seconds: float, gaps: tuple[float, float]) -> bool:
+        if seconds - self._watched_at < _WATCH_SECONDS:
+            return False
+        self._watched_at = seconds
         moving = self.scene.update(rgb, seconds, self.hand.region if self.hand else None)
         if moving or self._scene_moved_at is None:
             if self._scene_moved_at is None or seconds - self._scene_moved_at > _JUST_LOST_SECONDS:
@@ -122,7 +126,8 @@ class Tracker:
 
     def _search_for_rival(self, rgb: np.ndarray, seconds: float, hand: Hand, spelling: bool) -> None:
         """The hand that we follow may be the resting one, or a listener's."""
-        if not self._search_is_due(rgb, seconds, _RIVAL_SEARCH_SECONDS):
+        gaps = _SEARCH_SECONDS if hand.hangs and not spelling else _RIVAL_SEARCH_SECONDS
+        if not self._search_is_due(rgb, seconds, gaps):
             return
         own = hand.region
         idle = not spelling and seconds - self._hand_moved_at > _IDLE_SECONDS
