@@ -9,13 +9,25 @@ from rendered_hand.render import cut_out
 
 SIGNERS = 6
 PHOTOS_A_LABEL = 20
+_SECOND_FORMS = {
+    "e": 24,
+    "g": 30,
+    "h": 8,
+    "k": 14,
+    "m": 14,
+    "n": 18,
+    "o": 30,
+    "p": 20,
+    "x": 14,
+    "other": 36,
+}  # more photos
 _THUMB, _INDEX, _MIDDLE, _RING, _LITTLE, _WRIST = range(6)
 _BENDS = [0, 3, 4]
 _SIDE = 256
 _PIXELS_A_METRE = 800
 
 
-def _form(label: str, random: np.random.Generator) -> np.ndarray:
+def _fluent_form(label: str, random: np.random.Generator) -> np.ndarray:
     pose = POSES["relaxed" if label == "other" else label].copy()
 
     def towards(digits: list[int], bends: tuple[float, float, float], share: float) -> None:
@@ -52,7 +64,48 @@ def _form(label: str, random: np.random.Generator) -> np.ndarray:
         if random.random() < 0.35:  # A fist under the chin, its back to the camera.
             pose = POSES[random.choice(list("ase"))].copy()
             pose[_WRIST, :3] = random.uniform(140, 200), random.uniform(-35, 10), random.uniform(-10, 40)
+    return pose
 
+
+def _second_form(label: str, random: np.random.Generator) -> np.ndarray:
+    """Another way in which the letter is taught, or another side that it is shown from."""
+    if label == "other":
+        pose = POSES[random.choice(["mug", "pen", "chin"])].copy()
+        pose[_WRIST, :3] += random.normal(0, (18, 12, 8))
+        return pose
+    pose = POSES[label].copy()
+    if label == "o":  # From the front it is an E, but for the thumb, which meets the index finger.
+        pose[_INDEX:_WRIST] += random.uniform(0.2, 0.8) * (POSES["e"] - pose)[_INDEX:_WRIST]
+        pose[_WRIST, :3] = random.uniform(-20, 20), random.uniform(-10, 22), random.normal(0, 10)
+        tries = np.array([np.vstack([pose[_THUMB] + random.normal(0, 12, 5), pose[1:]]) for _ in range(40)])
+        pose = min(tries, key=lambda one: float(np.linalg.norm(np.subtract(*rig.landmarks(one)[[4, 8]]))))
+    elif label in "gh" and random.random() < 0.5:  # palm down
+        pose[_WRIST, :3] = random.uniform(70, 110), random.uniform(0, 20), random.uniform(65, 88)
+        pose[_INDEX, 0] = pose[_MIDDLE, 0] if label == "h" else random.uniform(0, 20)
+    elif label == "g":  # a pinch, seen from the side
+        pose[_WRIST, :3] = random.uniform(65, 115), 0, random.uniform(0, 35)
+        pose[_INDEX, _BENDS] = 80 - pose[_WRIST, 2], random.uniform(5, 25), 5
+        pose[_THUMB] = random.uniform(40, 68), 22, -100, 12, 5
+    elif label in "kp":  # from the side: upright for K, level for P
+        lean = random.uniform(-5, 25) if label == "k" else random.uniform(65, 115)
+        pose[_WRIST, :3] = random.uniform(45, 115), random.uniform(0, 20), lean
+        pose[_MIDDLE, _BENDS] = random.uniform(55, 90), random.uniform(3, 35), 3
+    elif label in "mn":  # straight fingers, hanging from a dropped wrist
+        for finger in [_INDEX, _MIDDLE, _RING][: 2 + (label == "m")]:
+            pose[finger, _BENDS] = 85, 20, 5
+        pose[_WRIST, :3] = random.uniform(-10, 35), random.uniform(25, 75), random.normal(0, 10)
+    elif label == "x":  # a slight hook, from the front
+        pose[_INDEX, _BENDS] = random.uniform(-10, 20), random.uniform(45, 85), random.uniform(45, 70)
+        pose[_WRIST, 0] = random.uniform(-10, 80)
+    elif label == "e" and random.random() < 0.5:  # closed, the nails on the thumb
+        pose[_INDEX:_WRIST, 0] += random.uniform(5, 25)
+    elif label == "e":  # open, the nails well clear of it
+        pose[_INDEX:_WRIST, 0] -= random.uniform(15, 35)
+        pose[_THUMB, :2] += random.uniform(0, 25, 2)
+    return pose
+
+
+def _varied(pose: np.ndarray, random: np.random.Generator) -> np.ndarray:
     neighbour = POSES[random.choice(list("abcdefiklmnorstuvwxy"))]
     pose[:_WRIST] += random.uniform(0, 0.12) * (neighbour[:_WRIST] - pose[:_WRIST])
     pose[:_WRIST, _BENDS] += random.normal(0, 4, (5, 3))
@@ -77,9 +130,9 @@ def render_forms(folder: Path) -> None:
         for number, label in enumerate([*"abcdefghiklmnopqrstuvwxy134578", "other"]):
             place = folder / f"rendered{signer}" / label
             place.mkdir(parents=True, exist_ok=True)
-            for photo in range(
-                PHOTOS_A_LABEL // 2 if label.isdigit() else PHOTOS_A_LABEL * (1 + (label in ("n", "o", "other")))
-            ):
+            fluent = PHOTOS_A_LABEL // 2 if label.isdigit() else PHOTOS_A_LABEL * (1 + (label in ("n", "o", "other")))
+            for photo in range(fluent + _SECOND_FORMS.get(label, 0)):
                 if not (path := place / f"{photo}.png").exists():
                     random = np.random.default_rng([signer, number, photo])
-                    cv2.imwrite(str(path), _photo(_form(label, random), random)[..., ::-1])
+                    pose = (_fluent_form if photo < fluent else _second_form)(label, random)
+                    cv2.imwrite(str(path), _photo(_varied(pose, random), random)[..., ::-1])

@@ -29,6 +29,7 @@ _ON_PALM = _finger(89, 108, 35, -4), _finger(89, 108, 35), _finger(89, 108, 35, 
 _HELD = _FIST[0], _finger(68, 105, 40, 2), _finger(66, 105, 40, 6), _finger(66, 98, 40, 14)
 _CURVED = _finger(22, 48, 25, -3), _finger(22, 50, 27), _finger(20, 48, 25, 2), _finger(14, 40, 25, 5)
 _ROUND = _finger(46, 70, 42, -3), _finger(48, 72, 42, 2), _finger(46, 70, 42, 7), _finger(40, 60, 42, 14)
+_GRIP = _finger(35, 60, 35), _finger(38, 62, 35), _finger(38, 62, 35), _finger(35, 58, 35)
 _CLAW = _finger(22, 112, 62, -4), _finger(24, 112, 62), _finger(20, 112, 62, 2), _finger(12, 105, 62, 7)
 _OVER_THUMB = _finger(58, 92, 28, -5), _finger(60, 94, 28), _finger(56, 94, 28, 3)
 
@@ -79,6 +80,10 @@ POSES = {
         tilt=20,
         lean=10,
     ),
+    # What hands do at a desk between words.
+    "mug": _pose((55, 30, -110, 20, 20), *_GRIP, turn=150, tilt=10, lean=85, x=-6, y=3),
+    "pen": _pose((40, 26, -80, 25, 30), _finger(45, 45, 15), *_ROUND[1:], turn=75, tilt=20, lean=85, x=-6, y=5),
+    "chin": _pose(_THUMB_BY_INDEX, *_FIST, turn=170, tilt=-15, lean=12),
 }
 # J and Z start from these shapes, and then move. Four digits share a letter's shape.
 POSES |= {alias: POSES[shape] for alias, shape in zip("jz0269", "i1ovwf", strict=True)}

@@ -51,6 +51,7 @@ def film(moves: Choreography, fps: float, random: np.random.Generator) -> Film:
     places += _wander(len(clock), 3, 0.1 * _RATE, random) * random.uniform(0.003, 0.03) * (1, 1, 0.5)
 
     times = np.arange(random.uniform(0, 1 / fps), clock[-1], 1 / fps)
+    times = (times + random.uniform(-0.4, 0.4, len(times)) / fps * (random.random() < 0.25)).clip(0, clock[-1])
     times = times[_kept(len(times), random)]
     frames = np.rint(times * _RATE).astype(int)
     lags = random.normal(0, 0.9, 6).round().astype(int)[_FINGER_OF_JOINT]  # Fingers don't move quite together.
@@ -100,6 +101,8 @@ def _tracked(poses: np.ndarray, random: np.random.Generator) -> np.ndarray:
     for first in np.flatnonzero(random.random(count) < random.choice([0, 0.01, 0.04])):
         error = random.normal(0, random.uniform(0.03, 0.17), (6, 3))[_FINGER_OF_JOINT] * _LOOSENESS
         noisy[first : first + random.integers(1, 7)] += error
+    for first in np.flatnonzero(random.random(count) < random.choice([0, 0, 0.015])):
+        noisy[first : first + random.integers(1, 3), :, 0] *= -1  # taken for the other hand
     return np.asarray(noisy)
 
 

@@ -1,5 +1,7 @@
 """Trains the handshape classifier."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +16,22 @@ from handspell.training.quantise import quantise, save_model
 
 _ROUND = 20_480
 _FLUENT_SHARE = 0.25
-_HURRIED_SHARE = 0.3
+_BORROWED_SHARE = 0.25
+_HURRIED_SHARE = 0.25
 _FACING_SHARE = 0.35
 _RESTING_SHARE = 0.12
 _SHOWN_SIDEWAYS = list("cdfox")
 _UPRIGHT_LETTERS = list("abdefiklrstuvwy")
 _RELAXED_FROM = ["5", "b", "c", "s", "a", "e", "4"]
+# Each person's form of one letter gives a form of another that is made alike. Many learners make P as a fallen D.
+_SIBLINGS: list[tuple[str, str, Callable[[np.ndarray, np.random.Generator], np.ndarray]]] = [
+    ("l", "g", poses.pinched_into_g),
+    ("q", "g", poses.raised_into_g),
+    ("g", "q", partial(poses.pointing, dip=1.3)),
+    ("k", "p", partial(poses.pointing, dip=0.4)),
+    ("d", "p", partial(poses.pointing, dip=0.2)),
+    ("u", "h", partial(poses.pointing, dip=0.0)),
+]
 
 
 def _may_be_upturned(examples: Examples) -> np.ndarray:
@@ -36,6 +48,7 @@ class _Sampler:
     def __init__(self, examples: Examples, labels: list[str], random: np.random.Generator, asl: bool) -> None:
         self.examples, self.random = examples, random
         self.classes = np.searchsorted(labels, examples.labels)
+        self._labels = labels
         self.no_letter = labels.index(NO_LETTER)
         signer = np.unique(examples.signers, return_inverse=True)[1]
         _, group, sizes = np.unique(signer * len(labels) + self.classes, return_inverse=True, return_counts=True)
@@ -55,6 +68,7 @@ class _Sampler:
         for name in np.unique(names):
             some = chosen & (names == name)
             shapes[some] = poses.fluent(shapes[some], name, self.random)
+        self._borrow(shapes, classes, np.where(chosen, "", names))
         hurried = (self.random.random(_ROUND) < _HURRIED_SHARE) & (classes != self.no_letter)
         shapes[hurried] = poses.coarticulated(shapes[hurried], shapes[: hurried.sum()], self.random)
         facing = (self.random.random(_ROUND) < _FACING_SHARE) & np.isin(names, _SHOWN_SIDEWAYS)
@@ -63,6 +77,12 @@ class _Sampler:
         shapes[resting], classes[resting] = self._resting(shapes[resting]), self.no_letter
         shapes = poses.varied(shapes, self.random, self.random.uniform(0.2, 1.2))
         return geometry(poses.mirrored(shapes, self.random.random(_ROUND) < 0.5)), classes
+
+    def _borrow(self, shapes: np.ndarray, classes: np.ndarray, names: np.ndarray) -> None:
+        borrowed = self.random.random(len(names)) < _BORROWED_SHARE
+        for source, target, change in _SIBLINGS:
+            if (some := borrowed & (names == source)).any() and target in self._labels:
+                shapes[some], classes[some] = change(shapes[some], self.random), self._labels.index(target)
 
     def _resting(self, letters: np.ndarray) -> np.ndarray:
         """Hands that hang or lie on a desk: upright shapes, half of them slack, pointing down or along."""
@@ -77,8 +97,10 @@ class _Sampler:
 
     def joints_and_appearance(self) -> Batch:
         rows = self.rows(_ROUND)
-        shapes = poses.varied(self.examples.poses[rows], self.random, 0.7)
-        return np.hstack([geometry(shapes), texture(self.examples.appearance[rows])]), self.classes[rows]
+        shapes, classes = self.examples.poses[rows], self.classes[rows]
+        self._borrow(shapes, classes, self._names[rows])  # Crops are turned upright, so siblings look alike in them.
+        shapes = poses.varied(shapes, self.random, 0.7)
+        return np.hstack([geometry(shapes), texture(self.examples.appearance[rows])]), classes
 
 
 def train(examples: Examples, width: int = 256, effort: float = 1.0, asl: bool = True) -> tuple[Layers, list[str]]:
@@ -87,9 +109,9 @@ def train(examples: Examples, width: int = 256, effort: float = 1.0, asl: bool =
     random = np.random.default_rng(0)
     everyone = _Sampler(examples, labels, random, asl)
     pictured = _Sampler(examples.only(examples.pictured), labels, random, asl)
-    joints = fit(everyone.joints, (width, width // 2), len(labels), max(round(60 * effort), 1))
+    joints = fit(everyone.joints, (width, width // 2), len(labels), max(round(72 * effort), 1))
     both = fit(
-        pictured.joints_and_appearance, (width, width // 2), len(labels), max(round(20 * effort), 1), (0.35, 0.2)
+        pictured.joints_and_appearance, (width, width // 2), len(labels), max(round(24 * effort), 1), (0.35, 0.2)
     )
     joints[0] = np.pad(joints[0][0], ((0, 0), (0, APPEARANCE_SIZE))), joints[0][1]
     layers = [

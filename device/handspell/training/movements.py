@@ -64,10 +64,11 @@ def _generated_film(shapes: Handshapes, random: np.random.Generator) -> Film:
         moves.gesture()
     else:
         signs = random.choice(_SIGNS, random.integers(3, 5 + round(1.5 / moves.period)))
-        moves.spell("".join(sign * (1 + (random.random() < 0.11)) for sign in signs))
+        moves.spell("".join(sign * (1 + (random.random() < 0.14)) for sign in signs))
     if random.random() < 0.7:
         moves.fall()
-    return film(moves, random.choice([8, 10, 12, 15, 20, 25, 30, 30, 30]), random)
+    fps = random.choice([4, 6, 8, 10, 10, 12, 15, 20, 25, 30, 30, 30])
+    return film(moves, max(fps, min(3 / moves.period, 8)), random)
 
 
 def _films(shapes: Handshapes, real: list[Take], count: int, random: np.random.Generator) -> Iterator[Film]:
@@ -78,7 +79,7 @@ def _films(shapes: Handshapes, real: list[Take], count: int, random: np.random.G
         yield _real_film(pool[random.integers(len(pool))], random)
 
 
-def train(shapes: Handshapes, real: list[Take], path: Path, films: int = 14_000) -> None:
+def train(shapes: Handshapes, real: list[Take], path: Path, films: int = 26_000) -> None:
     random = np.random.default_rng(0)
     inputs, phases = [], []
     for one in _films(shapes, real, films, random):
@@ -93,7 +94,7 @@ def train(shapes: Handshapes, real: list[Take], path: Path, films: int = 14_000)
         rows = random.integers(len(pool), size=_ROUND)
         return pool[rows].astype(np.float32), wanted[rows]
 
-    layers = fit(draw, (256, 128, 64), len(PHASES), max(films // 130, 1), (0.05, 0.1), smoothing=0.01)
+    layers = fit(draw, (384, 192, 64), len(PHASES), max(films // 100, 1), (0.05, 0.1), smoothing=0.01)
     content = quantise(as_tflite(layers, *OUTPUTS), draw()[0][:1000], {"input": (-2.5, 2.5)})
     signers = sorted({*shapes.signers, *(take.signer for take in real)})
     save_model(path, content, list(PHASES), FEATURE_VERSION, signers=signers)

@@ -84,6 +84,10 @@ def fluent(poses: np.ndarray, label: str, random: np.random.Generator) -> np.nda
             bend(poses, finger, 2, -0.5 * flat)
             bend(poses, finger, 3, -0.3 * flat)
         _touch_with_thumb(poses, poses[:, [8, 12]].mean(1) + np.array([0, 0.08, 0], np.float32))
+    elif label == "e":  # closed, the nails on the thumb
+        for finger in (INDEX, MIDDLE, RING, LITTLE):
+            bend(poses, finger, 1, 0.4 * amount)
+        _touch_with_thumb(poses, poses[:, 4] + 0.6 * amount[:, None] * (poses[:, [12, 16]].mean(1) - poses[:, 4]))
     elif label == "i":  # the thumb strays outward
         outward = _unit(poses[:, 5] - poses[:, 17])
         _touch_with_thumb(poses, poses[:, 5] + outward * (0.6 * amount[:, None] ** 2))
@@ -97,6 +101,29 @@ def fluent(poses: np.ndarray, label: str, random: np.random.Generator) -> np.nda
             bend(poses, finger, 3, -0.3 * amount)
     elif label in ("g", "h"):  # pointing partly at the camera
         poses = turned(poses, _Y, 0.9 * amount * np.sign(poses[:, 8, 0] - poses[:, 0, 0]))
+    return poses
+
+
+def pointing(poses: np.ndarray, random: np.random.Generator, dip: float) -> np.ndarray:
+    """Turned in the picture until the index finger points `dip` radians below the level, with the thumb under it."""
+    along, under = poses[:, 8] - poses[:, 5], poses[:, [4, 12]].mean(1) - poses[:, 5]
+    dips = random.normal(dip, 0.2, len(poses))
+    wanted = np.where(np.cross(along, under)[:, 2] > 0, dips, np.pi - dips)
+    return turned(poses, _Z, wanted - np.arctan2(along[:, 1], along[:, 0]))
+
+
+def raised_into_g(qs: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Level, and the thumb brought near the index finger. With the two wide apart it is still a learner's Q."""
+    poses = pointing(qs, random, -0.05)
+    _touch_with_thumb(poses, poses[:, 4] + random.uniform(0.2, 0.6, (len(poses), 1)) * (poses[:, 7] - poses[:, 4]))
+    return poses
+
+
+def pinched_into_g(ls: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """An L whose index finger has swung down beside its thumb."""
+    poses = ls.copy()
+    swing = np.sign(poses[:, 4, 0] - poses[:, 9, 0]) * random.uniform(0.9, 1.4, len(poses))
+    poses[:, 6:9] = poses[:, [5]] + turned(poses[:, 6:9] - poses[:, [5]], _Z, swing)
     return poses
 
 
