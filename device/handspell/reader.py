@@ -13,6 +13,7 @@ from handspell.spelling.signs.built_in import BuiltInSigns
 from handspell.spelling.signs.personal import PersonalSigns
 from handspell.spelling.signs.sign import Sign
 from handspell.spelling.signs.signing import SigningSpeller
+from handspell.spelling.wording import Wording
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.region import checked_picture
@@ -38,6 +39,7 @@ class Reader:
         signs: Sequence[Sign] = (),
         built_in_signs: Iterable[str] = (),
     ) -> None:
+        self._literal = literal
         self.finder = HandFinder()
         self.tracker = Tracker(self.finder)
         self.speller = SigningSpeller(Classifier(model), None if literal else Language(words))
@@ -68,8 +70,8 @@ class Reader:
         return self.speller.delete_letter()
 
     def set_words(self, words: Iterable[str]) -> None:
-        if self.speller.language is not None:
-            self.speller.language = Language(words)
+        if not self._literal:
+            self.speller.wording = Wording(Language(words), self.speller.classifier.asl)
 
     def set_signs(self, signs: Sequence[Sign] = (), built_in: Iterable[str] | None = None) -> None:
         """Sets the user's own signs and, unless it is None, which built-in signs are on. May raise SignError."""

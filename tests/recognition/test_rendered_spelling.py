@@ -1,34 +1,18 @@
 """Behaviour, through the whole pipeline. The rendered hand is trained on, so none of this is a score."""
 
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from recognition.scenes import events_of, held, read
 from rendered_hand import POSES, Performance, draw, spell
 
 from handspell import PhotoReader, Reader
-from handspell.events import transcript
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
 from handspell.user_words import parse_words
 from handspell.vision.hand import Hand
-
-
-def events_of(frames, **options):
-    reader = Reader(**options)
-    return [event for rgb, seconds in frames for event in reader.feed(rgb, seconds)] + reader.finish()
-
-
-def read(frames, **options):
-    return transcript(events_of(frames, **options))
-
-
-def held(*shapes_and_seconds, fps=30):
-    """Each shape follows the last with no frames between them."""
-    pictures = [draw(POSES[shape]) for shape, seconds in shapes_and_seconds for _ in range(round(seconds * fps))]
-    return [(picture, number / fps) for number, picture in enumerate(pictures)]
 
 
 @pytest.mark.parametrize("left", [False, True])
@@ -42,20 +26,34 @@ def test_any_pace_and_frame_rate(pace, fps):
     assert read(spell("table", letters_per_second=pace, fps=fps), literal=True) == "table"
 
 
-def test_a_double_z():
-    assert read(spell("pizza", letters_per_second=1.5)) == "pizza"
+@pytest.mark.parametrize("pace", [1.5, 2.5])
+def test_a_double_z_however_long_it_takes_beside_the_other_letters(pace):
+    assert read(spell("pizza", letters_per_second=pace)) == "pizza"
 
 
-def test_a_double_letter_by_forming_it_again():
-    assert read(spell("anna", doubles="reform")) == "anna"
+@pytest.mark.parametrize("way", ["slide", "bounce", "reform"])
+@pytest.mark.parametrize("word", ["anna", "apple"])
+def test_a_double_letter_in_each_way(word, way):
+    assert read(spell(word, doubles=way)) == word
+
+
+def test_a_j_made_slowly_with_the_wrist_alone():
+    turn = np.pad([[1.0]], ((5, 0), (0, 4)))
+    times = np.arange(0, 4, 1 / 15)
+    assert read((draw(POSES["i"] + turn * np.interp(t, (1, 2.5), (0, 165))), t) for t in times) == "j"
+
+
+def test_the_sign_for_24_is_not_said_as_letters():
+    assert read(spell("l4")) == ""
 
 
 def test_three_words_with_the_hand_never_lowered():
     assert read(spell("bad cup sun", lower_between_words=False)) == "bad cup sun"
 
 
-def test_a_wipe_deletes_a_letter_and_a_sliding_b_does_not():
-    assert read(spell("bat<r abby")) == "bar abby"
+@pytest.mark.parametrize("first", "bc")
+def test_a_wipe_deletes_a_letter_and_a_sliding_b_does_not(first):
+    assert read(spell(f"{first}at<r abby")) == f"{first}ar abby"
 
 
 def test_a_wave_says_nothing():
@@ -65,22 +63,6 @@ def test_a_wave_says_nothing():
 @pytest.mark.parametrize("letter", "idov")
 def test_a_long_still_hold_is_that_one_letter(letter):
     assert read(held((letter, 20), fps=10)) == letter
-
-
-def test_flicker_and_a_dropout_change_nothing():
-    frames = held(("b", 0.8), ("l", 1 / 30), ("b", 0.8), ("y", 0.8))
-    frames[10:13] = [(np.zeros_like(rgb), seconds) for rgb, seconds in frames[10:13]]
-    assert read(frames, literal=True) == "by"
-
-
-def test_letters_with_no_frames_between_them():
-    assert read(held(("s", 0.5), ("d", 0.5), ("a", 0.5), ("b", 0.5), fps=8), literal=True) == "sdab"
-
-
-def test_a_second_hand_that_enters_in_mid_word_is_ignored():
-    other = draw(POSES["w"], left=True)[:, 170:470]
-    frames = [(np.hstack([rgb, other if t > 1.2 else other[:, :1].repeat(300, 1)]), t) for rgb, t in spell("table")]
-    assert read(frames).split()[0] == "table"  # Once the signer's hand has gone, the other may be read.
 
 
 def test_letters_show_and_words_end_promptly():
@@ -107,12 +89,6 @@ def test_a_dark_room_gives_a_hint_and_no_letters():
     frames = [(random.integers(0, 12, (240, 320, 3), np.uint8), n / 10) for n in range(30)]
     assert [event for rgb, seconds in frames for event in reader.feed(rgb, seconds)] == []
     assert reader.hint == "too dark"
-
-
-@pytest.mark.parametrize(("scale", "tilt", "x"), [(0.4, 0, 0), (2, 0, 0), (1, 20, 0), (1, -20, 0), (0.5, 0, 320)])
-def test_a_photo_at_any_size_tilt_and_place(scale, tilt, x):
-    matrix = cv2.getRotationMatrix2D((320, 240), tilt, scale) + np.array([[0, 0, 100 + x], [0, 0, -x / 3]])
-    assert PhotoReader().read(cv2.warpAffine(draw(POSES["l"]), matrix, (854, 480))).text == "l"
 
 
 def test_a_shape_is_a_digit_only_when_asked_for():

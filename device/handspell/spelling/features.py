@@ -32,6 +32,12 @@ def lengths(vectors: np.ndarray) -> np.ndarray:
     return result
 
 
+def within_range(values: np.ndarray) -> np.ndarray:
+    """The span of a small network's int8 input. For so few values, `clip` takes several times as long."""
+    result: np.ndarray = np.minimum(np.maximum(values, -2.5), 2.5)
+    return result
+
+
 def palm_centre(points: np.ndarray) -> np.ndarray:
     centre: np.ndarray = _TO_CENTRE @ points
     return centre
@@ -65,9 +71,9 @@ def geometry(pose: np.ndarray) -> np.ndarray:
     directions = spans[..., : len(_BONES), :] / (reach[..., : len(_BONES), None] + 0.03)
     flat = (*pose.shape[:-2], -1)
     parts = [1.3 * pose.reshape(flat), 1.5 * directions.reshape(flat), 2 * reach[..., len(_BONES) :] - 2]
-    return np.concatenate(parts, -1).clip(-2.5, 2.5)
+    return within_range(np.concatenate(parts, -1))
 
 
 def texture(appearance: np.ndarray) -> np.ndarray:
-    result: np.ndarray = 2 * np.sqrt(appearance.clip(0, 5), dtype=np.float32) - 2
+    result: np.ndarray = 2 * np.sqrt(np.minimum(appearance, 5), dtype=np.float32) - 2
     return result

@@ -7,13 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from handspell.spelling.classifier import log_softmax
-from handspell.spelling.movement import AGAIN, HOLD, PHASES, REST, WIPE, J, Z
+from handspell.spelling.movement import AGAIN, BETWEEN, HOLD, PHASES, REST, WIPE, J, Z
 
 MIN_HOLD_CHANCE = 0.25
 REST_SHARE = 0.25
 MIN_AGAIN_CHANCE = 0.4
 MIN_STROKE_CHANCE = 0.35
 SAME_SHAPE_OVERLAP = 0.6
+UNSEEN_SECONDS = 0.15  # A change of letter fits between frames that are further apart than this.
+BRIEF = 0.07  # a weight too small to mean much
 TRAVEL = len(PHASES)  # A gap is the seconds of each phase, and then the palms that the hand travelled.
 _NO_GAP = np.zeros(TRAVEL + 1)
 
@@ -45,6 +47,11 @@ class Hold:
     @cached_property
     def label(self) -> int:
         return int(self.evidence.argmax())
+
+    @cached_property
+    def clarity(self) -> float:
+        """The probability of its likeliest shape."""
+        return math.exp(self.shapes.max())
 
     @cached_property
     def state(self) -> np.ndarray:
@@ -92,6 +99,8 @@ class Holds:
         if last and last.kind == kind and (kind != HOLD or overlap(last.shapes, moment.shapes) > SAME_SHAPE_OVERLAP):
             self.pieces[-1] = last.joined(piece)
         else:
+            if last and moment.seconds > UNSEEN_SECONDS:
+                piece = replace(piece, gap=np.eye(len(_NO_GAP))[BETWEEN] * (moment.seconds - UNSEEN_SECONDS / 2))
             self.pieces.append(piece)
             self.open, self.gap = True, _NO_GAP
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from handspell.errors import ModelError
 from handspell.spelling.classifier import log_softmax
-from handspell.spelling.features import FEATURE_VERSION, lengths, palm_centre, palm_size, true_depth
+from handspell.spelling.features import FEATURE_VERSION, lengths, palm_centre, palm_size, true_depth, within_range
 from handspell.vision.model import MODELS, load_network, read_model
 
 PHASES = ("hold", "between", "again", "rest", "j", "z", "wipe")
@@ -32,18 +32,17 @@ def windows(times: np.ndarray, states: np.ndarray, moments: np.ndarray) -> np.nd
     """The model's input for each moment. The taps are in seconds, so the frame rate does not matter."""
     taps = moments[:, None] + _TAPS
     places = np.interp(taps, times, np.arange(len(times)))
-    before = places.astype(int)
-    share = (places - before).astype(np.float32)[..., None]
-    seen = states[before] * (1 - share) + states[np.minimum(before + 1, len(times) - 1)] * share
-    now, size = seen[:, :1], seen[:, :, 2].mean(1)[:, None, None]
+    # Each row of `mix` interpolates between two frames.
+    mix = np.maximum(1 - np.abs(places[..., None] - np.arange(len(times))), 0).astype(np.float32)
+    seen = mix @ states
+    now, size = seen[:, :1], seen[:, :, 2:3].sum(1, keepdims=True) / len(_TAPS)
     change = seen[:, 1:] - now
     reshaping = change[..., 3:].reshape(len(moments), -1, 21, 3)
-    moves = [change[..., :3] / size, lengths(reshaping).mean(-1), reshaping[:, :, _WATCHED_JOINTS]]
+    moves = [change[..., :3] / size, lengths(reshaping).sum(-1) / 21, reshaping.take(_WATCHED_JOINTS, 2)]
     moved = np.concatenate([part.reshape(len(moments), -1) for part in moves], 1)
     known = (taps > times[0] - 0.02) & (taps < times[-1] + 0.02)
     # Squashed, so that int8 keeps both a tremor and a sweep of the arm.
-    parts = [1.3 * now[:, 0, 3:], 0.8 * np.arcsinh(5 * moved), known]
-    return np.concatenate(parts, 1, dtype=np.float32).clip(-2.5, 2.5)
+    return within_range(np.concatenate([1.3 * now[:, 0, 3:], 0.8 * np.arcsinh(5 * moved), known], 1, dtype=np.float32))
 
 
 def without_traced_letters(phases: np.ndarray) -> np.ndarray:

@@ -2,7 +2,9 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,14 +16,15 @@ from handspell.spelling.movement import LOOKAHEAD, Movement, states_of, without_
 from handspell.spelling.slots import Slot, pace_of
 from handspell.spelling.verdict import Verdict, confidence_of, judge
 from handspell.spelling.word import LOWERED_PALMS, WordInProgress
-from handspell.spelling.wording import Reading, announces_number, readings
+from handspell.spelling.wording import Reading, Wording, announces_number
 from handspell.vision.hand import Hand
 
 GONE_SECONDS = 0.45  # longer than a dropout
 _LEFT_BELOW_SECONDS = 0.2
 _STALLED_SECONDS = 1.5  # with no frame at all
 _OTHER_HAND_PALMS = 4.0  # A hand this far from the one that just sank is another.
-_FRAME_SECONDS = (1 / 30, 0.2)  # that a frame stands for: the first, and any at most
+_OTHER_HAND_SIZES = 2.5  # So is one that is suddenly this much larger.
+_FRAME_SECONDS = (1 / 30, 0.3)  # that a frame stands for: the first, and any at most
 _CONTEXT_SECONDS = 10.0
 _ALTERNATIVES = 4
 
@@ -40,7 +43,7 @@ class Speller:
 
     def __init__(self, classifier: Classifier, language: Language | None) -> None:
         self.classifier = classifier
-        self.language = language
+        self.wording = Wording(language, classifier.asl)
         self._movement = Movement()
         self._words = 0
         self._shown = ""
@@ -102,6 +105,7 @@ class Speller:
         sank = self._word.drop(last.state) > 0.7 * LOWERED_PALMS
         if hand is not None:
             replaced = sank and math.dist(hand.points[9, :2], last.state[:2]) > _OTHER_HAND_PALMS * last.state[2]
+            replaced |= self._hand is not None and hand.region.size > _OTHER_HAND_SIZES * self._hand.region.size
             return bool(replaced or self._now - last.time > _STALLED_SECONDS)
         return self._now - last.time > (_LEFT_BELOW_SECONDS if sank else GONE_SECONDS)
 
@@ -126,11 +130,11 @@ class Speller:
         return bool(recent and previous and announces_number(previous.text))
 
     def _show_progress(self) -> list[Event]:
-        return self._show(self._readings(self._word.slots, whole=False)[0].text)
+        return self._show(next(self._readings(whole=False)).text)
 
-    def _readings(self, slots: list[Slot], whole: bool) -> list[Reading]:
-        asl = self.classifier.asl
-        return readings(slots, self.language if asl else None, self._expects_number(slots), whole, asl)
+    def _readings(self, whole: bool) -> Iterator[Reading]:
+        slots = self._word.slots
+        return self.wording.readings(slots, self._expects_number(slots), whole)
 
     def _show(self, text: str) -> list[Event]:
         changed, self._shown = text != self._shown, text
@@ -139,10 +143,11 @@ class Speller:
     def _end_word(self) -> list[Event]:
         word = self._word
         word.close()
-        best, *others = self._readings(word.slots, whole=True)
+        best, *others = islice(self._readings(whole=True), 1 + _ALTERNATIVES)
         texts = [text for text in best.letters if text]
         slots = [slot for text, slot in zip(best.letters, word.slots, strict=True) if text]
-        verdict = judge(texts, slots, word.movement, self._expects_number(word.slots) or not self.classifier.asl)
+        any_shape = self._expects_number(word.slots) or not self.classifier.asl
+        verdict = judge(texts, slots, word.movement, word.movement_between(slots), any_shape)
         if len(slots) == 1 and self._word_said and self._word_said.drop(slots[0].hold.state) > LOWERED_PALMS:
             verdict = Verdict.NOT_SPELLING  # The hand came to rest in view.
         if verdict is Verdict.WORD:
@@ -158,7 +163,7 @@ class Speller:
             Letter(text, slot.hold.start, slot.hold.end, slot.confidence)
             for text, slot in zip(texts, slots, strict=True)
         )
-        alternatives = tuple(other.text for other in others[:_ALTERNATIVES] if other.text)
+        alternatives = tuple(other.text for other in others if other.text)
         start, confidence = letters[0].start, confidence_of(slots)
         event = Word(verdict.value, best.text, self._now, self._words, start, confidence, alternatives, letters)
         self._previous = event if verdict is Verdict.WORD else self._previous

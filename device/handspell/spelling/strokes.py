@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from handspell.spelling.holds import Hold
+from handspell.spelling.holds import BRIEF, Hold
 from handspell.spelling.movement import WIPE, J, Z
 
 MIN_WEIGHT_OF = {J: 0.12, Z: 0.2, WIPE: 0.1}
@@ -13,8 +13,18 @@ MIN_Z_HEIGHT = 0.2
 MIN_WIPE = 0.9
 SURE_Z = 0.7
 _FALL = 0.35
+_UNTURNED_CLARITY = 0.9
 _WAVE_PAUSE = 0.35
+_FACING_WIDTH = 0.3
+_TWIST_SECONDS = 0.2
+_INDEX_KNUCKLE_X, _LITTLE_KNUCKLE_X = 3 + 3 * 5, 3 + 3 * 17
 _INDEX_TIP = slice(3 + 3 * 8, 3 + 3 * 8 + 2)
+
+
+def is_twist(first: Hold, second: Hold) -> bool:
+    """Whether the hand turned from showing one side to showing the other. The tracker's slips do so at once."""
+    before, after = (hold.state[_INDEX_KNUCKLE_X] - hold.state[_LITTLE_KNUCKLE_X] for hold in (first, second))
+    return bool(before * after < -(_FACING_WIDTH**2) and second.start - first.end > _TWIST_SECONDS)
 
 
 def _palm(stroke: Hold) -> np.ndarray:
@@ -32,7 +42,9 @@ def is_double_z(stroke: Hold) -> bool:
 def _sweeps(stroke: Hold, axis: int = 0) -> int:
     """How many times the fingertip goes left or right, or on axis 1 up or down."""
     across = _fingertip(stroke)[:, axis].tolist()
-    least = max(MIN_SWEEP, SWEEP_SHARE * (max(across) - min(across)))
+    # The path may run on into the hand's fall, so its extremes don't count.
+    ranked, spare = sorted(across), len(across) // 12
+    least = max(MIN_SWEEP, SWEEP_SHARE * (ranked[-1 - spare] - ranked[spare]))
     count, heading, low, high = 0, 0, across[0], across[0]
     for x in across:
         low, high = min(low, x), max(high, x)
@@ -43,7 +55,7 @@ def _sweeps(stroke: Hold, axis: int = 0) -> int:
     return count
 
 
-def is_stroke(stroke: Hold, holds: list[Hold]) -> bool:
+def is_stroke(stroke: Hold, shape: str, holds: list[Hold]) -> bool:
     if stroke.weight < MIN_WEIGHT_OF[stroke.kind]:
         return False
     if stroke.kind == Z:
@@ -53,8 +65,10 @@ def is_stroke(stroke: Hold, holds: list[Hold]) -> bool:
     path = _palm(stroke)
     across, down = path[-1] - path[0]
     if stroke.kind == J:  # An I or a Y that falls at the end of a word starts out like a J, but never curves.
+        ends_word = sum(hold.weight for hold in holds if hold.start > stroke.start) < BRIEF
         falls = down > max(_FALL, 1.5 * abs(across)) and path[-1, 1] == path[:, 1].max()
-        return not (falls and stroke is holds[-1] and stroke.weight < 0.45)
+        falls |= shape == "y" and stroke.clarity > _UNTURNED_CLARITY
+        return not (falls and ends_word and stroke.weight < 0.45)
     # Back and forth without a pause is a wave.
     others = [hold for hold in holds if hold.kind == WIPE and hold is not stroke]
     pause = min((max(other.start - stroke.end, stroke.start - other.end) for other in others), default=np.inf)

@@ -6,7 +6,7 @@ import numpy as np
 
 from handspell.spelling.classifier import NO_LETTER
 from handspell.spelling.holds import Hold, Holds, Moment
-from handspell.spelling.movement import HOLD, REST
+from handspell.spelling.movement import HOLD, REST, WIPE, J
 from handspell.spelling.slots import Slot, pace_of, slots_of
 
 LOWERED_PALMS = 1.6
@@ -68,6 +68,10 @@ class WordInProgress:
         """Seconds of gesturing, rising and falling."""
         return float(sum(piece.gap[REST] for piece in self._holds.pieces) + self._holds.gap[REST])
 
+    def movement_between(self, slots: list[Slot]) -> float:
+        starts = [slot.hold.start for slot in slots] or [0.0]
+        return float(sum(piece.gap[REST] for piece in self._holds.pieces if starts[0] < piece.start <= starts[-1]))
+
     def drop(self, state: np.ndarray) -> float:
         """How many palms a hand is below where this word is being spelled."""
         return 0.0 if self._place is None else float((state[1] - self._place[1]) / self._place[2])
@@ -83,7 +87,14 @@ class WordInProgress:
         held, last = self.held, self.slots[-1].hold if self.slots else None
         if not held or not last or max(self._deletes, default=-math.inf) > last.start:
             return False
-        return seconds - last.start > self._long_hold(pace)
+        wipes = (piece.end for piece in self._holds.pieces if piece.kind == WIPE)
+        return seconds - max([last.start if last.kind == HOLD else last.end, *wipes]) > self._long_hold(pace)
+
+    def _may_be_tracing_j(self) -> bool:
+        if not self.slots or self._labels[(last := self.slots[-1].hold).label] != "i":
+            return False
+        later = [piece for piece in self._holds.pieces if piece.start > last.start]
+        return bool(self._holds.gap[J] + sum(piece.gap[J] + piece.weight * (piece.kind == J) for piece in later) > 0.02)
 
     def _long_hold(self, pace: float | None) -> float:
         if pace is None:  # A first letter is often held while the signer thinks.
@@ -99,6 +110,8 @@ class WordInProgress:
         holding = self.held is not None
         tracing = self._holds.open and not holding
         shape = self._labels[int(moment.shapes.argmax())]
+        # A quick J can look like a hand that drops.
+        seconds = moment.seconds * (0.5 if not holding and self._may_be_tracing_j() else 1)
         if tracing:
             self._idle = 0.0
         elif holding and shape not in (NO_LETTER, "5"):
@@ -106,9 +119,9 @@ class WordInProgress:
         else:
             # An open hand may yet be a 5, or the start of a wipe.
             resting = (0.6 if shape == "5" else 1.0) if holding else 0.3 + 0.7 * float(moment.phases[REST])
-            self._idle += moment.seconds * resting
+            self._idle += seconds * resting
         if self.drop(moment.state) > LOWERED_PALMS + (shape in ("p", "q")) and not tracing:
             self._lowered_at = self._lowered_at if self._low else moment.time
-            self._low += moment.seconds
+            self._low += seconds
         else:
             self._low = 0.0

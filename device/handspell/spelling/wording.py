@@ -1,9 +1,11 @@
 """Chooses the text of a word from its slots: letters or digits, with the language model breaking near-ties."""
 
-import heapq
 import math
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from handspell.spelling.classifier import DIGIT_SHAPES, LETTER_LIKE
 from handspell.spelling.language import Language
@@ -15,91 +17,74 @@ _BEAM = 16
 _SWITCH_COST = 2.2  # between letters and digits within a word
 _NUMBER_COST = 1.0
 _DIGIT_OF = {shape: digit for digit, shape in DIGIT_SHAPES.items()}
-_BEFORE_NUMBERS = frozenset(
-    [
-        "age",
-        "apartment",
-        "apt",
-        "area",
-        "box",
-        "bus",
-        "chapter",
-        "code",
-        "ext",
-        "extension",
-        "flat",
-        "flight",
-        "floor",
-        "gate",
-        "grade",
-        "level",
-        "line",
-        "no",
-        "num",
-        "number",
-        "page",
-        "phone",
-        "pin",
-        "platform",
-        "rm",
-        "room",
-        "route",
-        "row",
-        "seat",
-        "size",
-        "suite",
-        "table",
-        "unit",
-        "zip",
-    ]
+_BEFORE_NUMBERS = re.compile(
+    "age|apartment|apt|area|box|bus|chapter|code|ext|extension|flat|flight|floor|gate|grade|level|line|no|num|number"
+    "|page|phone|pin|platform|rm|room|route|row|seat|size|suite|table|unit|zip"
 )
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
+    text: str
     letters: tuple[str, ...]  # one for each slot; "" where it is no letter
     score: float
 
-    @property
-    def text(self) -> str:
-        return "".join(self.letters)
+
+_Choices = tuple[tuple[str, float], ...]
 
 
 def announces_number(word: str) -> bool:
-    return word in _BEFORE_NUMBERS
+    return bool(_BEFORE_NUMBERS.fullmatch(word))
 
 
-def readings(
-    slots: list[Slot], language: Language | None, expects_number: bool, whole: bool, asl: bool = True
-) -> list[Reading]:
-    """The best first, each with a different text."""
+class Wording:
+    def __init__(self, language: Language | None, asl: bool = True) -> None:
+        self._language, self._asl = language if asl else None, asl
+        # From one frame to the next, only a word's last slot changes much.
+        self._beam = lru_cache(256)(self._search)
 
-    def rank(reading: Reading, ended: bool) -> float:
-        text = reading.text
-        kinds = [kind for kind, _ in groupby(letter.isdigit() for letter in text if letter not in _DIGIT_OF)]
-        cost = _SWITCH_COST * max(len(kinds) - 1, 0) + (any(kinds) != expects_number) * _NUMBER_COST
-        return reading.score - asl * cost + (LANGUAGE_WEIGHT * language.odds(text, ended) if language and text else 0.0)
+    def readings(self, slots: list[Slot], expects_number: bool, whole: bool) -> Iterator[Reading]:
+        """The best first, each with a different text."""
+        choices = tuple(_near_ties(slot.choices, LETTER_LIKE if self._asl else {}) for slot in slots)
+        seen = set()
+        for reading in self._ranked(self._beam(choices, expects_number), expects_number, whole):
+            letters = _with_digits(reading.letters, expects_number, self._language) if self._asl else reading.letters
+            if (text := "".join(letters)) not in seen:
+                seen.add(text)
+                yield Reading(text, letters, reading.score)
 
-    beam = [Reading((), 0.0)]
-    for slot in slots:
-        choices = _near_ties(slot.choices, LETTER_LIKE if asl else {})
-        beam = [Reading((*old.letters, text), old.score + score) for old in beam for text, score in choices.items()]
-        if len(beam) > _BEAM:
-            beam = heapq.nlargest(_BEAM, beam, key=lambda reading: rank(reading, False))
-    best: dict[str, Reading] = {}
-    for reading in sorted((Reading(r.letters, rank(r, whole)) for r in beam), key=lambda r: -r.score):
-        settled = Reading(_with_digits(reading.letters, expects_number, language), reading.score) if asl else reading
-        best.setdefault(settled.text, settled)
-    return list(best.values())
+    def _search(self, choices: tuple[_Choices, ...], expects_number: bool) -> list[Reading]:
+        if not choices:
+            return [Reading("", (), 0.0)]
+        beam = [
+            Reading(old.text + text, (*old.letters, text), old.score + score)
+            for old in self._beam(choices[:-1], expects_number)
+            for text, score in choices[-1]
+        ]
+        return self._ranked(beam, expects_number, False)[:_BEAM] if len(beam) > _BEAM else beam
+
+    def _ranked(self, beam: list[Reading], expects_number: bool, whole: bool) -> list[Reading]:
+        def cost(reading: Reading) -> float:
+            text = reading.text
+            odds = self._language.odds(text, whole) if self._language and text else 0.0
+            return self._asl * _digit_cost(text, expects_number) - LANGUAGE_WEIGHT * odds - reading.score
+
+        return sorted(beam, key=cost)
 
 
-def _near_ties(choices: dict[str, float], letter_like: dict[str, str]) -> dict[str, float]:
+def _digit_cost(text: str, expects_number: bool) -> float:
+    if text.isalpha():
+        return expects_number * _NUMBER_COST
+    kinds = [kind for kind, _ in groupby(letter.isdigit() for letter in text if letter not in _DIGIT_OF)]
+    return _SWITCH_COST * max(len(kinds) - 1, 0) + (any(kinds) != expects_number) * _NUMBER_COST
+
+
+def _near_ties(choices: dict[str, float], letter_like: dict[str, str]) -> _Choices:
     choices = dict(choices)
     for digit, letter in letter_like.items():
         if digit in choices:
             choices[letter] = math.log(math.exp(choices.get(letter, -math.inf)) + 0.4 * math.exp(choices[digit]))
     best = max(choices.values())
-    return {text: score for text, score in choices.items() if score > best - NEAR_TIE}
+    return tuple((text, round(score, 2)) for text, score in choices.items() if score > best - NEAR_TIE)
 
 
 def _with_digits(letters: tuple[str, ...], expects_number: bool, language: Language | None) -> tuple[str, ...]:
