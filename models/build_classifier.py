@@ -24,7 +24,7 @@ def real_and_rendered(data: Path) -> tuple[Examples, Examples]:
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--folds", is_flag=True, help="Build five models, each without a fifth of the signers.")
+@click.option("--folds", is_flag=True, help="Build models that lack a fifth of the signers, or one of the clips'.")
 @click.option("--open-only", is_flag=True, help="Use only the sources that have a permissive licence.")
 def main(data: Path, folds: bool, open_only: bool) -> None:
     real, rendered = real_and_rendered(data)
@@ -40,6 +40,8 @@ def main(data: Path, folds: bool, open_only: bool) -> None:
             CACHE / f"{name}-folds" / f"{fold}.tflite": lambda signer, fold=fold: fold_of(signer) != fold
             for fold in range(FOLDS)
         }
+        for left_out in sorted({signer for signer in real.signers.tolist() if signer.startswith("v")}):
+            plan[CACHE / f"{name}-folds" / f"{left_out}.tflite"] = lambda signer, left_out=left_out: signer != left_out
     for path, chosen in plan.items():
         examples = real.of_signers(chosen) + rendered
         agreement = export(*train(examples), examples, path)

@@ -42,7 +42,8 @@ def replay(speller: Speller, take: Take) -> list[Event]:
 class Scorer:
     def __init__(self, model: Path | None = None, folds: Sequence[Path] = (), literal: bool = False) -> None:
         self.reader, self.photos = Reader(literal, model=model), PhotoReader(model)
-        self._classifiers = [self.photos.classifier, *map(Classifier, folds)]
+        fullest_first = sorted(map(Classifier, folds), key=lambda classifier: -len(classifier.trained_on))
+        self._classifiers = [self.photos.classifier, *fullest_first]
         self.asl = self.photos.classifier.asl
 
     def results(self, folder: Path, photos: bool = True, signers: Sequence[str] | None = None) -> Iterator[Result]:

@@ -39,6 +39,7 @@ class Hold:
     states: np.ndarray  # weighted sum of the frames' states
     path: tuple[np.ndarray, ...]  # each frame's state, for a stroke
     gap: np.ndarray  # since the hold before
+    unseen: float = 0.0  # seconds by which sparse frames may have cut it short
 
     @cached_property
     def shapes(self) -> np.ndarray:
@@ -59,7 +60,7 @@ class Hold:
 
     def joined(self, later: "Hold") -> "Hold":
         sums = self.weight + later.weight, self.evidence + later.evidence, self.states + later.states
-        return Hold(self.kind, self.start, later.end, *sums, self.path + later.path, self.gap)
+        return Hold(self.kind, self.start, later.end, *sums, self.path + later.path, self.gap, self.unseen)
 
 
 def overlap(a: np.ndarray, b: np.ndarray) -> float:
@@ -99,8 +100,9 @@ class Holds:
         if last and last.kind == kind and (kind != HOLD or overlap(last.shapes, moment.shapes) > SAME_SHAPE_OVERLAP):
             self.pieces[-1] = last.joined(piece)
         else:
-            if last and moment.seconds > UNSEEN_SECONDS:
-                piece = replace(piece, gap=np.eye(len(_NO_GAP))[BETWEEN] * (moment.seconds - UNSEEN_SECONDS / 2))
+            if moment.seconds > UNSEEN_SECONDS:
+                unseen = moment.seconds - UNSEEN_SECONDS / 2
+                piece = replace(piece, unseen=unseen, gap=np.eye(len(_NO_GAP))[BETWEEN] * unseen if last else self.gap)
             self.pieces.append(piece)
             self.open, self.gap = True, _NO_GAP
 

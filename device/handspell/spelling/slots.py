@@ -35,7 +35,6 @@ STILL_POSE = 0.11
 SLOW_HOLD = 0.45
 SETTLING = 2.5
 SETTLING_POSE = 0.3
-TWIN_OVERLAP = 0.95
 LOOSE_SECONDS = 0.15
 LOOSE_POSE = 0.07
 LONGEST_SETTLING = 1.3
@@ -101,9 +100,7 @@ def _blankness(hold: Hold, labels: list[str]) -> float:
 
 
 def _alike(first: Hold, second: Hold) -> bool:
-    """The same shape, even if it lies so evenly between two letters that the likelier one changes."""
-    same = first.label == second.label or overlap(first.shapes, second.shapes) > TWIN_OVERLAP
-    return first.kind == second.kind == HOLD and same
+    return first.kind == second.kind == HOLD and first.label == second.label
 
 
 def _distance(first: Hold, second: Hold) -> float:
@@ -253,7 +250,8 @@ def _letter_odds(holds: list[Hold], forming: bool) -> list[float]:
     odds = []
     for index, hold in enumerate(holds):
         share = 0 if forming and index == last else MIDDLE_SHARE if 0 < index < last else EDGE_SHARE
-        odds.append(STEEPNESS * math.log(hold.weight * hold.clarity**0.5 / (MIN_WEIGHT + share * usual * evenness)))
+        proof = (hold.weight + min(hold.unseen, hold.weight / 2)) * hold.clarity**0.5
+        odds.append(STEEPNESS * math.log(proof / (MIN_WEIGHT + share * usual * evenness)))
     for index, (first, second) in enumerate(pairwise(holds)):
         # A slow signer's letters have a movement between them. Without one, a shape was only settling.
         uneven = not 0.6 < first.weight / second.weight < 1 / 0.6 and not (forming and index + 1 == last)

@@ -16,7 +16,7 @@ from handspell.spelling.movement import LOOKAHEAD, Movement, states_of, without_
 from handspell.spelling.slots import Slot, pace_of
 from handspell.spelling.verdict import Verdict, confidence_of, judge
 from handspell.spelling.word import LOWERED_PALMS, WordInProgress
-from handspell.spelling.wording import Reading, Wording, announces_number
+from handspell.spelling.wording import Reading, Wording, announces_number, read_as
 from handspell.vision.hand import Hand
 
 GONE_SECONDS = 0.45  # longer than a dropout
@@ -145,7 +145,7 @@ class Speller:
         word.close()
         best, *others = islice(self._readings(whole=True), 1 + _ALTERNATIVES)
         texts = [text for text in best.letters if text]
-        slots = [slot for text, slot in zip(best.letters, word.slots, strict=True) if text]
+        slots = [read_as(text, slot) for text, slot in zip(best.letters, word.slots, strict=True) if text]
         any_shape = self._expects_number(word.slots) or not self.classifier.asl
         verdict = judge(texts, slots, word.movement, word.movement_between(slots), any_shape)
         if len(slots) == 1 and self._word_said and self._word_said.drop(slots[0].hold.state) > LOWERED_PALMS:

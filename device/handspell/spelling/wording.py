@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -34,6 +35,13 @@ _Choices = tuple[tuple[str, float], ...]
 
 def announces_number(word: str) -> bool:
     return bool(_BEFORE_NUMBERS.fullmatch(word))
+
+
+def read_as(text: str, slot: Slot) -> Slot:
+    """Once a shape is taken for a D, that it might have been a 1 is no doubt about it."""
+    shapes = [text, *(digit for digit, letter in LETTER_LIKE.items() if letter == text)]
+    chance = sum(math.exp(slot.choices.get(shape, -math.inf)) for shape in shapes)
+    return replace(slot, confidence=max(slot.confidence, chance)) if len(shapes) > 1 else slot
 
 
 class Wording:

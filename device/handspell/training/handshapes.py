@@ -31,6 +31,8 @@ _SIBLINGS: list[tuple[str, str, Callable[[np.ndarray, np.random.Generator], np.n
     ("k", "p", partial(poses.pointing, dip=0.4)),
     ("d", "p", partial(poses.pointing, dip=0.2)),
     ("u", "h", partial(poses.pointing, dip=0.0)),
+    ("e", "o", partial(poses.rounded, opening=(0.0, 0.12))),
+    ("e", "c", partial(poses.rounded, opening=(0.4, 0.8))),
 ]
 
 
@@ -52,10 +54,12 @@ class _Sampler:
         self.no_letter = labels.index(NO_LETTER)
         signer = np.unique(examples.signers, return_inverse=True)[1]
         _, group, sizes = np.unique(signer * len(labels) + self.classes, return_inverse=True, return_counts=True)
-        self._chances = sizes[group] ** -0.75
-        self._chances /= self._chances.sum()
         # ASL's variations are chosen by name, and would spoil another alphabet's letter of the same name.
         self._names = examples.labels if asl else np.full(len(examples.labels), "")
+        self._chances = sizes[group] ** -0.75
+        for source, _, _ in _SIBLINGS:  # A letter that lends its forms must not become rarer for it.
+            self._chances[self._names == source] /= 1 - _BORROWED_SHARE
+        self._chances /= self._chances.sum()
         self._upright = np.isin(self._names, _UPRIGHT_LETTERS) if asl else _may_be_upturned(examples)
 
     def rows(self, count: int) -> np.ndarray:
@@ -79,9 +83,11 @@ class _Sampler:
         return geometry(poses.mirrored(shapes, self.random.random(_ROUND) < 0.5)), classes
 
     def _borrow(self, shapes: np.ndarray, classes: np.ndarray, names: np.ndarray) -> None:
-        borrowed = self.random.random(len(names)) < _BORROWED_SHARE
         for source, target, change in _SIBLINGS:
-            if (some := borrowed & (names == source)).any() and target in self._labels:
+            if target not in self._labels or source not in self._labels:
+                continue
+            unchanged = (names == source) & (classes == self._labels.index(source))
+            if (some := unchanged & (self.random.random(len(names)) < _BORROWED_SHARE)).any():
                 shapes[some], classes[some] = change(shapes[some], self.random), self._labels.index(target)
 
     def _resting(self, letters: np.ndarray) -> np.ndarray:

@@ -127,6 +127,23 @@ def pinched_into_g(ls: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return poses
 
 
+def rounded(es: np.ndarray, random: np.random.Generator, opening: tuple[float, float]) -> np.ndarray:
+    """An E, a little looser, its thumb moved out from the palm to under the index finger: a C or an O from the front.
+
+    `opening` is the range of the gap between the two, in palms.
+    """
+    poses = es.copy()
+    gap = random.uniform(*opening, (len(poses), 1)).astype(np.float32)
+    amount = random.uniform(0, 1, len(poses)) + 0.5 * gap[:, 0]
+    for finger in (INDEX, MIDDLE, RING, LITTLE):
+        bend(poses, finger, 1, 0.3 * amount)
+        bend(poses, finger, 2, -0.5 * amount)
+        bend(poses, finger, 3, -0.3 * amount)
+    outward, down = _unit(poses[:, 5] - poses[:, 17]), _unit(poses[:, 0] - poses[:, 9])
+    _touch_with_thumb(poses, poses[:, 8] + (0.1 + 0.35 * gap) * outward + gap * down)
+    return poses
+
+
 def coarticulated(poses: np.ndarray, neighbours: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """At speed a letter keeps some of its neighbour, most of all in the thumb and the little finger."""
     poses, neighbours = as_right_hands(poses), as_right_hands(neighbours)
