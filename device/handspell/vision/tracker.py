@@ -13,9 +13,9 @@ from handspell.vision.region import GOOD_FIT, Region
 
 # The last joints are reused while the crop has changed less than this, for at most so many seconds.
 REUSE = ((0.22, 0.25), (0.45, 0.11), (0.9, 0.045), (math.inf, 0.022))
-# Searches for a palm start this far apart, and thin out while nothing moves.
-_SEARCH_SECONDS = (0.06, 1.0)
-_RIVAL_SEARCH_SECONDS = (0.2, 2.0)
+# Searches for a palm thin out while nothing moves: the least gap, its share of the quiet time, and the longest.
+_SEARCH_GAPS = (0.06, 0.5, 3.0)
+_RIVAL_SEARCH_GAPS = (0.2, 0.35, 2.0)
 _WATCH_SECONDS = 0.045  # between looks for motion, which are most of an empty room's cost
 _JUST_LOST_SECONDS = 0.3
 _IDLE_SECONDS = 1.0
@@ -86,7 +86,7 @@ class Tracker:
             self._last_region, self._placed_at = self.hand.region, seconds
             self._usual_presence = self.hand.presence
 
-    def _search_is_due(self, rgb: np.ndarray, seconds: float, gaps: tuple[float, float]) -> bool:
+    def _search_is_due(self, rgb: np.ndarray, seconds: float, gaps: tuple[float, float, float]) -> bool:
         if seconds - self._watched_at < _WATCH_SECONDS:
             return False
         self._watched_at = seconds
@@ -95,8 +95,10 @@ class Tracker:
             if self._scene_moved_at is None or seconds - self._scene_moved_at > _JUST_LOST_SECONDS:
                 self._searches = 0
             self._scene_moved_at, self._moving = seconds, moving
-        quiet = seconds - self._scene_moved_at
-        return seconds - self._searched_at >= min(max(gaps[0], 0.35 * quiet), gaps[1])
+        quiet, (least, share, longest) = seconds - self._scene_moved_at, gaps
+        if self.hand is None and quiet > _JUST_LOST_SECONDS:
+            self._searches |= 1  # The likeliest place is as it was, so only the other views are worth a look.
+        return seconds - self._searched_at >= min(max(least, share * quiet), longest)
 
     def _next_view(self, rgb: np.ndarray, seconds: float) -> View:
         """Every other look is at the likeliest place; the rest take turns."""
@@ -115,7 +117,7 @@ class Tracker:
     def _search(self, rgb: np.ndarray, seconds: float, just_lost: bool) -> None:
         if just_lost:
             self._searches, self._scene_moved_at = 0, seconds
-        if not self._search_is_due(rgb, seconds, _SEARCH_SECONDS) and not just_lost:
+        if not self._search_is_due(rgb, seconds, _SEARCH_GAPS) and not just_lost:
             return
         palms = self._finder.detector.detect(rgb, self._next_view(rgb, seconds))
         if self.shed > 1:
@@ -126,7 +128,7 @@ class Tracker:
 
     def _search_for_rival(self, rgb: np.ndarray, seconds: float, hand: Hand, spelling: bool) -> None:
         """The hand that we follow may be the resting one, or a listener's."""
-        gaps = _SEARCH_SECONDS if hand.hangs and not spelling else _RIVAL_SEARCH_SECONDS
+        gaps = _SEARCH_GAPS if hand.hangs and not spelling else _RIVAL_SEARCH_GAPS
         if not self._search_is_due(rgb, seconds, gaps):
             return
         own = hand.region
