@@ -40,8 +40,8 @@ def main(data: Path, folds: Path) -> None:
     print(f"full {full['accuracy']:.2%}, live {live['accuracy']:.2%}", flush=True)
 
     clips = [clip for clip in listed_clips(data) if clip.kind in ("word", "letter")]
-    rows = []
-    for network, reuse in ((FULL, ()), (LIVE, ()), (LIVE, tracker.REUSE)):
+    rows, never = [], [(change, 0) for change, _ in tracker.REUSE]
+    for network, reuse in ((FULL, never), (LIVE, never), (LIVE, tracker.REUSE)):
         with mock.patch.object(tracker, "REUSE", reuse):
             figures = scores(clips, models, network)
         words, letters = figures["words"], figures["letter_clips"]["accuracy"]

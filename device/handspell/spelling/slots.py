@@ -27,11 +27,12 @@ UNCLEAR = 0.5
 SHAPELESS = 0.16
 STROKE_PAUSE = 0.6
 DOUBLE_SECONDS = 0.07
+LONGEST_WOBBLE = 2.5
 LEAST_DOUBLE_ODDS = -2.5
 TRAVEL_SECONDS = 0.12
 EVENNESS = 0.8
 STILL_SECONDS = 0.04
-STILL_POSE = 0.11
+STILL_POSE = 0.08
 SLOW_HOLD = 0.45
 SETTLING = 2.5
 SETTLING_POSE = 0.3
@@ -116,7 +117,9 @@ def _double_odds(first: Hold, second: Hold) -> float:
     """That a shape was made twice. A long hold has more time to wobble, and a slow signer's repeat is slow too."""
     seconds = second.gap[AGAIN] + 0.3 * (second.gap[BETWEEN] + second.gap[REST])
     seconds += TRAVEL_SECONDS * min(second.gap[TRAVEL], 1.5)
-    return STEEPNESS * math.log(seconds / (DOUBLE_SECONDS * (1 + min(first.weight + second.weight, 2.5))) + 1e-6)
+    return STEEPNESS * math.log(
+        seconds / (DOUBLE_SECONDS * (1 + min(first.weight + second.weight, LONGEST_WOBBLE))) + 1e-6
+    )
 
 
 def _continues(first: Hold, second: Hold) -> bool:

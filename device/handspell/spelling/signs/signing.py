@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from handspell.events import Event, Word
 from handspell.spelling.holds import Hold
 from handspell.spelling.movement import states_of
@@ -16,7 +18,9 @@ _SETTLE_SECONDS = 0.4  # with no better match, before a sign is said
 _LAPSE_SECONDS = 0.25  # with no more of a sign, before spelling resumes
 _AGAIN_SECONDS = 1.0  # the same phrase sooner than this is one sign with a pause in it
 _ALONE_SECONDS = 1.0  # in view before or after a sign, for a hand that was raised only to make it
-_VISIT_SECONDS = (0.8, 4.0)  # and in all: less is a glimpse
+_GLIMPSE_SECONDS = 0.8
+# The longer a hand moves about, the likelier it resembles a sign by chance. Over this span it needs more confidence.
+_VISIT_SECONDS = (2.0, 4.0)
 _EDGE_SECONDS = 0.1
 _EDITS = ("space", "delete")
 _EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
@@ -132,11 +136,12 @@ class SigningSpeller(Speller):
             return super()._end_word()
         if not hand_left and not best.is_still and self._now - best.end < _LAPSE_SECONDS:
             return []  # Its letters, once said, could not be taken back.
-        alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS
-        alone = alone and _VISIT_SECONDS[0] < self._last.time - self._seen_since < _VISIT_SECONDS[1]
-        needed = (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0
+        visit = self._last.time - self._seen_since
+        alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS and visit > _GLIMPSE_SECONDS
+        needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _LIKELY
+        needed = max(needed, (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0)
         self._best = None
-        return (self._say(best) if best.confidence > max(needed, 0 if alone else _LIKELY) else []) + super()._end_word()
+        return (self._say(best) if best.confidence > needed else []) + super()._end_word()
 
     def _take_back(self, match: Match) -> list[Event]:
         """Removes the letters that a sign was read as."""
