@@ -1,5 +1,7 @@
 """The ways in which products like this one fail in use. The rendered hand is trained on, so none of this is a score."""
 
+from unittest import mock
+
 import cv2
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from handspell.events import transcript
 from handspell.media.videos import read_frames
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.speller import Speller
+from handspell.vision.finder import HandFinder, views_of
 from handspell.vision.hand import Hand
 from handspell.vision.palms import PalmDetector, View
 from handspell.vision.region import Region
@@ -78,6 +81,23 @@ def test_ten_minutes_with_no_hand_then_a_resting_and_a_waving_one():
     pictures = [noisy[number % 7] for number in range(6000)] + [draw(posed("relaxed", 90, 0, 140, y=18))] * 600
     pictures += [rgb for rgb, _ in spell("~ ~", fps=10)]
     assert read((rgb, number / 10) for number, rgb in enumerate(pictures)) == ""
+
+
+def test_an_unchanging_room_is_searched_in_every_view_but_seldom():
+    finder = HandFinder()
+    tracker = Tracker(finder)
+    with mock.patch.object(finder.detector, "detect", wraps=finder.detector.detect) as detect:
+        for number in range(300):
+            tracker.update(WALL, number / 30)
+    views = [call.args[1] for call in detect.call_args_list]
+    assert set(views) == set(views_of(WALL)) and len(views) <= 10
+
+
+@pytest.mark.parametrize("letter", "ceo")
+def test_c_e_and_o_are_told_apart_from_the_front(letter):
+    pose = POSES[letter].copy()
+    pose[5, :3] = 10, 5, 0
+    assert read((draw(pose), number / 15) for number in range(20)) == letter
 
 
 @pytest.mark.parametrize("left", [False, True])

@@ -10,7 +10,9 @@ from rendered_hand import POSES, Performance, draw, spell
 from handspell import PhotoReader, Reader
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
+from handspell.spelling.slots import Slot
 from handspell.spelling.speller import Speller
+from handspell.spelling.wording import read_as
 from handspell.user_words import parse_words
 from handspell.vision.hand import Hand
 
@@ -54,6 +56,11 @@ def test_three_words_with_the_hand_never_lowered():
 @pytest.mark.parametrize("first", "bc")
 def test_a_wipe_deletes_a_letter_and_a_sliding_b_does_not(first):
     assert read(spell(f"{first}at<r abby")) == f"{first}ar abby"
+
+
+def test_a_d_that_could_be_a_1_is_still_a_sure_d():
+    slot = Slot(None, {"1": np.log(0.35), "d": np.log(0.3), "x": np.log(0.2)}, 0.35)
+    assert [read_as(text, slot).confidence for text in "d1"] == pytest.approx([0.65, 0.35])
 
 
 def test_a_wave_says_nothing():
