@@ -46,7 +46,7 @@ def main(data: Path, folds: Path) -> None:
             figures = scores(clips, models, network)
         words, letters = figures["words"], figures["letter_clips"]["accuracy"]
         rows.append((letters, words["character_error_rate"], words["by_signer"][FLUENT]["errors"]))
-        print(f"{network}, {'reusing joints' if reuse else 'on every frame'}:", end=" ")
+        print(f"{network}, {'on every frame' if reuse is never else 'reusing joints'}:", end=" ")
         print(
             "letter clips {:.1%}, character error {:.1%}, the fluent signer's errors {}".format(*rows[-1]), flush=True
         )
