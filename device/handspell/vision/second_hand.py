@@ -23,9 +23,13 @@ class SecondHand:
 
     def reset(self) -> None:
         self._hand: Hand | None = None
+        self._first: Hand | None = None
         self._looked_at = -math.inf
 
     def update(self, rgb: np.ndarray, seconds: float, first: Hand | None) -> Hand | None:
+        before, self._first = self._first, first
+        if first and before and self._hand and _apart(self._hand, first) < _apart(before, first):
+            self._hand = before  # The tracker has gone over to our hand, so we take the one that it let go.
         if first is None:
             self.reset()
         elif not 0 <= seconds - self._looked_at < (_FOLLOW_SECONDS if self._hand else _SEARCH_SECONDS):
@@ -45,5 +49,8 @@ class SecondHand:
 def _is_another(hand: Hand | None, first: Hand) -> bool:
     if hand is None or hand.presence <= MIN_PRESENCE:
         return False
-    apart = np.linalg.norm(hand.points[:, :2] - first.points[:, :2], axis=1).mean()
-    return bool(apart > _SAME_HAND * first.region.size)
+    return _apart(hand, first) > _SAME_HAND * first.region.size
+
+
+def _apart(one: Hand, other: Hand) -> float:
+    return float(np.linalg.norm(one.points[:, :2] - other.points[:, :2], axis=1).mean())

@@ -140,6 +140,8 @@ class SigningSpeller(Speller):
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS and visit > _GLIMPSE_SECONDS
         needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _LIKELY
         needed = max(needed, (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0)
+        if best.end - best.start > _VISIT_SECONDS[1]:  # A sign that goes on so long would have been said by now.
+            needed = _SURE
         self._best = None
         return (self._say(best) if best.confidence > needed else []) + super()._end_word()
 
