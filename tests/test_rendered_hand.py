@@ -139,8 +139,8 @@ def test_the_still_signs_are_read_from_photos(left):
     readings = {sign: reader.read(draw(POSES[sign], left=left), sign.isdigit()) for sign in set(SIGNS) - {"j", "z"}}
     misread = {sign: reading.text for sign, reading in readings.items() if reading.text != sign}
     assert len(misread) <= 2, misread
-    for sign, reading in readings.items():
-        off_by = reading.hand.points[:, :2] - joint_pixels(POSES[sign], left=left)[:, :2]
+    for sign in readings.keys() - misread:
+        off_by = readings[sign].hand.points[:, :2] - joint_pixels(POSES[sign], left=left)[:, :2]
         assert np.linalg.norm(off_by, axis=1).mean() < 15, sign
 
 

@@ -167,4 +167,4 @@ def test_uneven_frames_give_the_word_and_no_growing_delay(fps):
 def test_in_a_close_up_a_fingertip_is_not_followed_as_a_hand(data, clip):
     tracker = Tracker()
     hands = [tracker.update(rgb, t, spelling=t > 0.3) for rgb, t in read_frames(data / "videos" / clip)]
-    assert np.median([hand.region.size if hand else 0 for hand in hands]) > 150
+    assert min(hand.region.size if hand else 0 for hand in hands[-len(hands) // 3 :]) > 150

@@ -32,7 +32,8 @@ def test_the_whole_alphabet_takes_two_minutes_and_each_take_is_saved_at_once(les
     def pupil(progress):
         if progress.phase is Phase.RECORDING and progress.prompt == "c":
             assert store.load("anna").labels == ["a", "b"]
-        return showing(progress.prompt)
+        # From the front, one finger of the rendered R hides the other.
+        return showing(progress.prompt, turn=20 * (progress.prompt == "r"))
 
     verdicts, seconds = follow(lesson(""), pupil)
     assert verdicts == [f"Learned {letter}." for letter in "ABCDEFGHIKLMNOPQRSTUVWXY"]
