@@ -37,6 +37,11 @@ def _edits_word(match: Match) -> bool:
     return match.is_command and match.text in _EDITS
 
 
+def _needed_amid_movement(match: Match) -> float:
+    """A likeness that has gone on for seconds without convincing is how this person's hands move as they talk."""
+    return _SURE if match.end - match.start > _VISIT_SECONDS[1] else _LIKELY
+
+
 class SigningSpeller(Speller):
     """Spelling goes on while a sign is made, and its letters are taken back when the sign is recognised."""
 
@@ -119,7 +124,7 @@ class SigningSpeller(Speller):
     def _cannot_be_spelling(self, match: Match) -> bool:
         spelled = self._spelled_during(match)
         if spelled < _SPELLED:
-            return match.confidence > _LIKELY
+            return match.confidence > _needed_amid_movement(match)
         in_passing = spelled < _PASSING_SHARE * (match.end - match.start)
         return match.confidence > _SURE and (in_passing or match.is_still or _edits_word(match))
 
@@ -138,10 +143,8 @@ class SigningSpeller(Speller):
             return []  # Its letters, once said, could not be taken back.
         visit = self._last.time - self._seen_since
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS and visit > _GLIMPSE_SECONDS
-        needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _LIKELY
+        needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _needed_amid_movement(best)
         needed = max(needed, (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0)
-        if best.end - best.start > _VISIT_SECONDS[1]:  # A sign that goes on so long would have been said by now.
-            needed = _SURE
         self._best = None
         return (self._say(best) if best.confidence > needed else []) + super()._end_word()
 
