@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from handspell.spelling.classifier import log_softmax
-from handspell.spelling.features import FEATURE_VERSION
+from handspell.spelling.features import FEATURE_VERSION, within_range
 from handspell.spelling.signs.sign import SignError
 from handspell.spelling.signs.trace import Match
 from handspell.vision.model import MODELS, load_network, read_model
@@ -46,7 +46,7 @@ def describe(steps: np.ndarray) -> np.ndarray:
     telling = swing[:-1, _TELLING]
     turning = telling.T @ speed[:, _TELLING]  # tells a circle from a shake
     moves = [(_PHASES @ swing).ravel(), np.abs(swing).mean(0), 2 * np.abs(speed).mean(0), 0.5 * turning.ravel()]
-    return np.concatenate([1.3 * mean[3:], 0.8 * np.arcsinh(5 * np.concatenate(moves))]).clip(-2.5, 2.5)
+    return within_range(np.concatenate([1.3 * mean[3:], 0.8 * np.arcsinh(5 * np.concatenate(moves))]))
 
 
 class BuiltInSigns:
