@@ -42,6 +42,7 @@ class Reader:
         self._literal = literal
         self.finder = HandFinder()
         self.tracker = Tracker(self.finder)
+        self._second = SecondHand(self.finder)
         self.speller = SigningSpeller(Classifier(model), None if literal else Language(words))
         self._built_in: list[BuiltInSigns] = []
         self.set_signs(signs, built_in_signs)
@@ -54,7 +55,8 @@ class Reader:
             raise ValueError(f"a frame's time must be a number of seconds, not {seconds}")
         self._longest_side = max(rgb.shape[:2])
         hand = self.tracker.update(rgb, seconds, self.speller.spelling)
-        return self.speller.feed(hand, seconds, self._second.update(rgb, seconds, hand) if self._second else None)
+        other = self._second.update(rgb, seconds, hand if self.speller.wants_other_hand else None)
+        return self.speller.feed(hand, seconds, other)
 
     def finish(self) -> list[Event]:
         """Ends the word in progress. The next frame may be from another clip, on another clock."""
@@ -79,7 +81,6 @@ class Reader:
         if built_in is not None:
             names = list(built_in)
             self._built_in = [BuiltInSigns(names)] if names else []
-        self._second = SecondHand(self.finder) if personal and personal[0].two_handed else None
         self.speller.use([*personal, *self._built_in])
 
     @property

@@ -14,6 +14,7 @@ from handspell.spelling.classifier import Classifier
 from handspell.spelling.signs.personal import check_take
 from handspell.spelling.signs.recording import SignRecorder
 from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
+from handspell.vision.hand import Hand
 
 PHRASES = {"circle": "Could I have some water?", "knock": "Yes", "shake": "Same here", "horns": "I love you"}
 
@@ -129,11 +130,45 @@ def test_a_two_handed_sign_is_taught_and_read_from_pictures_and_needs_both_hands
     assert "Work" not in read((rgb[:, :300], seconds) for rgb, seconds in frames)
 
 
-def test_only_two_handed_signs_look_for_a_second_hand(signs, monkeypatch):
-    monkeypatch.setattr("handspell.reader.SecondHand.update", lambda *_: pytest.fail("looked for a second hand"))
-    reader = Reader(signs=signs)
-    reader.feed(draw(POSES["b"]), 0)
-    assert reader.hand is not None
+def test_a_second_hand_is_looked_for_only_while_a_two_handed_sign_may_be_under_way(signs):
+    def share_of_frames(own, *parts):
+        speller, wanted = Reader(signs=own).speller, []
+        for number, points in enumerate(joints(chained(*parts))):
+            speller.feed(None if points is None else Hand(points), number / FPS)
+            wanted.append(speller.wants_other_hand)
+        return np.mean(wanted)
+
+    work = [Sign("Work", (pair(0, 0),) * 2)]
+    assert share_of_frames(work, signed("knock")) > 0.4
+    assert share_of_frames(work, spelled("ly")) == 0
+    assert share_of_frames(work, spelled("ly"), signed("knock")) == 0
+    assert share_of_frames([Sign("delete", work[0].takes, is_command=True)], spelled("ly"), signed("knock")) > 0.2
+    assert share_of_frames(signs, signed("knock")) == 0
+
+
+def pair(first, last, name="knock"):
+    """Both hands make the sign, and go from `first` to `last` hundreds of pixels further apart."""
+    poses = signed(name)
+    gaps = 100 * np.linspace(first, last, len(poses)) + 250
+    return take_of(
+        *(
+            [
+                points + np.array([side * gap / 2, 0, 0])
+                for points, gap in zip(joints(poses, side < 0), gaps, strict=True)
+            ]
+            for side in (1, -1)
+        )
+    )
+
+
+def test_hands_that_meet_are_not_a_sign_in_which_they_part():
+    speller = Reader(signs=[Sign("Large", (pair(0, 3, "horns"),) * 2)]).speller
+
+    def read(take):
+        return transcript(play(speller, *map(list, take.hands.swapaxes(0, 1))))
+
+    assert read(pair(0, 2.5, "horns")) == "Large"
+    assert "Large" not in read(pair(2.5, 0, "horns"))
 
 
 def test_good_takes_pass_the_check(signs):

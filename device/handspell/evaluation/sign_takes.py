@@ -30,7 +30,7 @@ class LabelledTake:
         events: list[Event] = []
         for number, both in enumerate(self.hands):
             first, other = (None if np.isnan(points).any() else Hand(points) for points in both)
-            events += speller.feed(first, number / fps, other)
+            events += speller.feed(first, number / fps, other if speller.wants_other_hand else None)
         return transcript(events + speller.finish())
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from handspell.spelling.classifier import log_softmax
 from handspell.spelling.features import FEATURE_VERSION, within_range
 from handspell.spelling.signs.sign import SignError
-from handspell.spelling.signs.trace import Match
+from handspell.spelling.signs.trace import JUMP_PALMS, Match
 from handspell.vision.model import MODELS, load_network, read_model
 
 MODEL = MODELS / "signs.tflite"
@@ -21,7 +21,6 @@ STILL = ("i love you",)
 _EVERY = 2  # steps
 _MIN_CHANCE, _GOING_ON_CHANCE = 0.8, 0.4
 _IN_A_ROW = 2
-_JUMP_PALMS = 2.5  # in one step: the tracker has gone over to another hand
 # The most confidence that a sign is given; see signing.py. One that is also a gesture needs the hand raised for it
 # alone. Another moving one may be the start of a word. A still one has no such doubt, but looks like some letter.
 _CONFIDENCE = {"hello": 0.78, "thank you": 0.78, "i love you": 0.89}
@@ -66,13 +65,16 @@ class BuiltInSigns:
         self._count = 0
 
     def add(self, seconds: float, states: np.ndarray) -> None:
-        if self._states and math.dist(states[0, :2], self._states[-1][:2]) > _JUMP_PALMS * states[0, 2]:
+        if self._states and math.dist(states[0, :2], self._states[-1][:2]) > JUMP_PALMS * states[0, 2]:
             self.reset()
         self._times.append(seconds)
         self._states.append(states[0])
         self._count += 1
         if self._count >= SHORTEST and self._count % _EVERY == 0:
             self._chances.append(np.exp(log_softmax(self._network.run(describe(np.array(self._states)))[0])))
+
+    def halves(self) -> Iterable[Match]:
+        return ()
 
     def is_near(self, text: str) -> bool:
         known = text in self._names and bool(self._chances)

@@ -7,7 +7,7 @@ the movement is repeated.
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -17,17 +17,28 @@ from handspell.spelling.features import lengths
 from handspell.spelling.movement import states_of
 from handspell.spelling.profiles.likeness import turns_discounted
 from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
-from handspell.spelling.signs.trace import MIRROR, TIPS, Match, Resampler, course, extents
+from handspell.spelling.signs.trace import (
+    JUMP_PALMS,
+    LONGEST_SECONDS,
+    MIRROR,
+    STEP,
+    TIPS,
+    Match,
+    Resampler,
+    course,
+    extents,
+)
 from handspell.vision.hand import Hand
 
 _LAG = 4  # steps over which movement is measured
 _FIRST = 63 + 2 + len(TIPS)  # columns of a row that describe the signing hand
-_LONGEST, _SHORTEST, _STILL_STEPS = 36, 6, 10  # steps
+_LONGEST, _SHORTEST, _STILL_STEPS = round(LONGEST_SECONDS / STEP), 6, 10  # steps
 _LOWERED_PALMS, _SETTLED_PALMS, _FALL_STEPS = 1.5, 0.08, 4
 _OUT_OF_PLAY_PALMS = 3.0
+_ONE_WAY_PALMS = 1.5
 
 # What each kind of difference costs.
-_POSE, _TRAVEL, _RESHAPING, _OTHER_POSE, _OTHER_PLACE, _EXTENT = 0.27, 0.25, 0.35, 0.04, 0.3, 0.07
+_POSE, _TRAVEL, _RESHAPING, _OTHER_POSE, _OTHER_PLACE, _EXTENT = 0.23, 0.25, 0.35, 0.04, 0.3, 0.03
 _PARTING, _OTHER_MISSING, _WORST_STEP = 0.2, 0.08, 0.3
 _POSE_NOISE = 0.03  # variance of a joint's place that no turning of the hand explains
 _STRAY = 0.72  # the share that falls on steps that are not in the sign; the rest is on steps that were left out
@@ -36,9 +47,10 @@ _REWARD, _HAND_UNUSED = 0.003, 0.02
 _TREMOR = 0.08  # the speed, and
 _STILL_EXTENT = 0.15  # the extent, of a hand that is held still
 
-# A sign may cost more if its own takes differ. Two hands are rarely matched by chance.
-_TOLERANCE, _LEEWAY, _TWO_HANDED_TOLERANCE = (0.072, 0.105), 2.5, 0.165
+_TOLERANCE, _TWO_HANDED_TOLERANCE = 0.075, 0.14  # Two hands are rarely matched by chance.
 _NEAR = 2.0  # tolerances, for one step
+
+_HALF, _HALF_LAPSE_SECONDS = 0.09, 0.4  # the cost of a step that may be one hand's part in a sign of two
 
 # Teaching refuses a take that costs so little as another sign, or so much as its own, or is so surely a letter.
 _ALIKE, _UNLIKE = 0.025, 0.2
@@ -113,6 +125,13 @@ def _other_in_play(steps: np.ndarray) -> np.ndarray:
     return in_play
 
 
+def _partings(steps: np.ndarray) -> np.ndarray:
+    """How many palms the hands have moved apart since each step. Steps run from the newest back."""
+    apart = lengths(steps[:, 1, :2] - steps[:, 0, :2]) / steps[:, 0, 2].mean()
+    changes = -np.diff(apart, prepend=apart[0])
+    return np.where(np.abs(changes) < JUMP_PALMS, changes, 0).cumsum()
+
+
 def _uses_both_hands(takes: Sequence[np.ndarray]) -> bool:
     return bool(np.median([_other_in_play(steps).mean() for steps in takes]) > 0.5)
 
@@ -136,12 +155,16 @@ class _Examples:
             owners += [number] * 2 * len(own)
         self.both, self.owners = np.array(both), np.array(owners)
         sizes = np.array([len(steps) for steps in examples])
-        self._starts = np.cumsum(sizes) - sizes
-        self._sign_starts = self._starts[self.owners.searchsorted(np.arange(len(signs)))]
+        starts = np.cumsum(sizes) - sizes
+        self._spans = list(map(slice, starts, starts + sizes))
+        self._sign_starts = starts[self.owners.searchsorted(np.arange(len(signs)))]
         reach = np.array([extents(steps[:, 0])[-1] for steps in examples])
         # One feeble take must not let a moving sign be matched by a held letter.
         self._extents = np.maximum(reach, [0.8 * np.median(reach[self.owners == number]) for number in owners])
         self.still = self._extents < _STILL_EXTENT
+        partings = np.array([_partings(steps[::-1])[-1] for steps in examples])
+        usual = np.array([np.median(partings[self.owners == number]) for number in range(len(signs))])
+        self._parting = np.sign(usual) * (self.both & (np.abs(usual) > _ONE_WAY_PALMS))
         self._needed = np.where(self.still, _STILL_STEPS, np.maximum(sizes / 2, _SHORTEST))
 
         rows = np.concatenate([_rows(steps) for steps in examples])
@@ -152,13 +175,27 @@ class _Examples:
         self._first_squares, self._other_squares = (self._first**2).sum(1), (self._other**2).sum(1)
         self._row_both, self._has_other = self.both[self.owners].repeat(sizes), ~np.isnan(rows[:, -1])
         speeds = lengths(rows[:, 63:_FIRST]) + _TREMOR
-        self._weights = speeds / np.add.reduceat(speeds, self._starts).repeat(sizes)
+        self._weights = speeds / np.add.reduceat(speeds, starts).repeat(sizes)
+
+        # The tracker may be following either hand of a pair, also the one that keeps still.
+        pairs = [(n, steps) for n, steps in zip(owners, examples, strict=True) if both[n]]
+        halves = [(n, _rows(view)[:, :_FIRST]) for n, steps in pairs for view in (steps, steps[:, ::-1])]
+        self._half_owners = np.array([n for n, own in halves for _ in own], int)
+        self._halves = np.concatenate([rows[:0, :_FIRST], *(own for _, own in halves)]) @ self._metric
+        self._half_squares = (self._halves**2).sum(1)
+
+    def half_made_by(self, row: np.ndarray) -> set[int]:
+        """The two-handed signs in which one of the hands has a step like this."""
+        costs = _squared_distances(row[:_FIRST] @ self._metric, self._halves, self._half_squares)
+        return set(self._half_owners[costs < _HALF].tolist())
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
         """From each row to each step of the examples."""
         costs = _squared_distances(rows[..., :_FIRST] @ self._metric, self._first, self._first_squares)
         if self.both.any():
-            other = np.fmin(_squared_distances(rows[..., _FIRST:], self._other, self._other_squares), _OTHER_MISSING)
+            other: np.ndarray | float = _OTHER_MISSING
+            if not np.isnan(rows[..., -1]).all():
+                other = np.fmin(_squared_distances(rows[..., _FIRST:], self._other, self._other_squares), other)
             costs = np.where(self._row_both, 0.7 * costs + np.where(self._has_other, other, _OTHER_MISSING / 2), costs)
         return np.minimum(costs, _WORST_STEP)
 
@@ -166,15 +203,28 @@ class _Examples:
         """From each row to each sign."""
         return np.minimum.reduceat(distances, self._sign_starts, -1)
 
-    def costs(self, distances: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        """Both run from the newest step back. Gives the cost of each example, over each number of steps."""
+    def costs(self, distances: np.ndarray, steps: np.ndarray, limits: np.ndarray | float = math.inf) -> np.ndarray:
+        """Both run from the newest step back. Gives the cost of each example, over each number of steps.
+
+        Costs over their sign's limit are infinite.
+        """
         counts = np.arange(1, len(steps) + 1)[:, None]
-        strays = (self.nearest(distances).cumsum(0) / counts)[:, self.owners]
-        unseen = np.add.reduceat(np.minimum.accumulate(distances) * self._weights, self._starts, 1)
-        scale = np.log((extents(steps[:, 0])[:, None] + _STILL_EXTENT) / (self._extents + _STILL_EXTENT))
+        strays = _STRAY * self.nearest(distances).cumsum(0) / counts
         two_seen = (~np.isnan(steps[:, 1, :1])).cumsum(0) > counts / 4
-        possible = (counts >= self._needed) & (two_seen | ~self.both[self.owners])
-        return np.where(possible, _STRAY * strays + (1 - _STRAY) * unseen + _EXTENT * scale**2, np.inf)
+        possible = ~self.both | two_seen
+        if not (possible & (strays <= limits))[_SHORTEST - 1 :].any():
+            return np.full((len(steps), len(self.owners)), np.inf)
+        if two_seen.any():
+            possible &= _partings(steps)[:, None] * self._parting >= np.abs(self._parting) * _ONE_WAY_PALMS / 3
+        scale = np.log((extents(steps[:, 0])[:, None] + _STILL_EXTENT) / (self._extents + _STILL_EXTENT))
+        costs = np.where(possible, strays, np.inf)[:, self.owners] + _EXTENT * scale**2
+        limits = np.broadcast_to(limits, self.both.shape)[self.owners]
+        costs[(counts < self._needed) | (costs > limits)] = np.inf
+        # What was left out of a take is the dearest to work out, and seldom needed.
+        for example in np.flatnonzero(costs.min(0) < np.inf):
+            own = self._spans[example]
+            costs[:, example] += (1 - _STRAY) * (np.minimum.accumulate(distances[:, own]) @ self._weights[own])
+        return np.where(costs > limits, np.inf, costs)
 
     def cost_of(self, take: SignTake) -> np.ndarray:
         """The least that a whole take costs, as each sign."""
@@ -186,51 +236,53 @@ class _Examples:
         return np.array([least[self.owners == number].min() for number in range(len(self.both))])
 
 
-def _tolerance(takes: Sequence[SignTake], both: bool) -> float:
-    if both:
-        return _TWO_HANDED_TOLERANCE
-    pairs = [(take, [other for other in takes if other is not take]) for take in takes]
-    differences = [_Examples([others]).cost_of(take)[0] for take, others in pairs if others] or [0]
-    return float(np.clip(_TOLERANCE[0] / 2 + _LEEWAY * np.median(differences), *_TOLERANCE))
-
-
 class PersonalSigns:
     def __init__(self, signs: Sequence[Sign]) -> None:
         if len(signs) > MAX_SIGNS:
             raise SignError(f"there can be at most {MAX_SIGNS} personal signs, not {len(signs)}")
         self._signs = signs
         self._examples = _Examples([sign.takes for sign in signs])
-        self._tolerances = np.array([_tolerance(s.takes, b) for s, b in zip(signs, self._examples.both, strict=True)])
-        self.two_handed = bool(self._examples.both.any())
+        self._tolerances = np.where(self._examples.both, _TWO_HANDED_TOLERANCE, _TOLERANCE)
         self._recent: deque[tuple[float, np.ndarray, np.ndarray]] = deque(maxlen=_LONGEST)  # newest first
         self._strays = np.full(len(signs), np.inf)  # of the newest step from each sign, in tolerances
+        self._halves: dict[int, Match] = {}
 
     def reset(self) -> None:
         self._recent.clear()
+        self._halves.clear()
 
     def add(self, seconds: float, states: np.ndarray) -> None:
         earlier = self._recent[min(_LAG, len(self._recent)) - 1][1] if self._recent else states
-        distances = self._examples.distances(_describe(states, earlier))
+        row = _describe(states, earlier)
+        distances = self._examples.distances(row)
         self._recent.appendleft((seconds, states, distances))
         self._strays = self._examples.nearest(distances) / self._tolerances
+        self._halves = {n: half for n, half in self._halves.items() if seconds - half.end < _HALF_LAPSE_SECONDS}
+        for number in self._examples.half_made_by(row):
+            sign, start = self._signs[number], self._halves[number].start if number in self._halves else seconds
+            self._halves[number] = Match(sign.text, start, seconds, 0.5, math.inf, sign.is_command)
+
+    def halves(self) -> Iterable[Match]:
+        return self._halves.values()
 
     def is_near(self, text: str) -> bool:
         return any(sign.text == text for sign in compress(self._signs, self._strays < 1))
 
     def match(self, since: float) -> Match | None:
         recent = [step for step in self._recent if step[0] > since]
-        if len(recent) < _SHORTEST or self._strays.min() > _NEAR:
+        one_hand = all(math.isnan(states[1, 0]) for _, states, _ in recent)
+        far = (self._strays > _NEAR) | (self._examples.both & one_hand)
+        if len(recent) < _SHORTEST or far.all():
             return None
         times, steps, distances = map(np.array, zip(*recent, strict=True))
         owners = self._examples.owners
-        costs = self._examples.costs(distances, steps)
-        costs[(costs > self._tolerances[owners]) | (self._strays[owners] > _NEAR)] = np.inf
+        costs = self._examples.costs(distances, steps, np.where(far, -np.inf, self._tolerances))
+        if costs.min() == np.inf:
+            return None
         unused = _HAND_UNUSED * _other_in_play(steps).mean() * ~self._examples.both[owners]
         ranks = costs + unused - _REWARD * np.arange(len(costs))[:, None]
         first, example = divmod(int(ranks.argmin()), len(owners))
         rank, number = float(ranks[first, example]), owners[example]
-        if rank == math.inf:
-            return None
         cost = float(costs[:, owners == number].min())
         # The best stretch may be only a part of the sign, or take in a little of the letter before it.
         strays = self._examples.nearest(distances)[:, number] / self._tolerances[number]

@@ -9,7 +9,7 @@ import numpy as np
 from handspell.events import Event, Word
 from handspell.spelling.holds import Hold
 from handspell.spelling.movement import states_of
-from handspell.spelling.signs.trace import Match, Resampler, Spotter
+from handspell.spelling.signs.trace import LONGEST_SECONDS, Match, Resampler, Spotter
 from handspell.spelling.speller import Speller
 from handspell.spelling.word import WordInProgress
 from handspell.vision.hand import Hand
@@ -59,6 +59,7 @@ class SigningSpeller(Speller):
                 for spotter in self.spotters:
                     spotter.add(time, states)
                 events += self._step(time)
+                self.wants_other_hand = any(self._may_count(half) for each in self.spotters for half in each.halves())
         return events
 
     def _forget_hand(self) -> None:
@@ -66,6 +67,7 @@ class SigningSpeller(Speller):
         self._forget_signs()
 
     def _forget_signs(self) -> None:
+        self.wants_other_hand = False  # Looking for it costs as much as all the rest.
         self._resampler = Resampler()
         self._best: Match | None = None
         self._said: Match | None = None
@@ -81,9 +83,10 @@ class SigningSpeller(Speller):
         if said and time - said.end < _LAPSE_SECONDS and self._is_near(said.text):
             self._said = replace(said, end=time)
             return self._take_back(said)
-        for spotter in self.spotters:
-            if match := spotter.match(said.end if said else -math.inf):
-                self._consider(match)
+        if self._best or self._no_edit_at < time or self._is_between_words(time - LONGEST_SECONDS):
+            for spotter in self.spotters:
+                if match := spotter.match(said.end if said else -math.inf):
+                    self._consider(match)
         best = self._best
         if best and self._was_no_sign(best, time):
             self._best = None
@@ -99,7 +102,7 @@ class SigningSpeller(Speller):
         if best and best.text == match.text and match.start < best.end + _LAPSE_SECONDS:
             match = replace(match, start=min(match.start, best.start))
             best = self._best = replace(best, start=match.start, end=match.end)
-        if not _edits_word(match) and self._spelled(lambda hold: hold.end <= match.start + _EDGE_SECONDS) > _SPELLED:
+        if not self._may_count(match):
             return
         if said and said.text == match.text and not match.is_command and match.start - said.end < _AGAIN_SECONDS:
             self._said = replace(said, end=match.end)
@@ -107,6 +110,12 @@ class SigningSpeller(Speller):
             if best is None or best.text != match.text or match.confidence > best.confidence + _BETTER:
                 self._improved_at = match.end
             self._best = match
+
+    def _may_count(self, match: Match) -> bool:
+        return _edits_word(match) or self._is_between_words(match.start)
+
+    def _is_between_words(self, time: float) -> bool:
+        return self._spelled(lambda hold: hold.end <= time + _EDGE_SECONDS) <= _SPELLED
 
     def _spelled(self, when: Callable[[Hold], bool]) -> float:
         return sum(slot.hold.weight * slot.confidence**2 for slot in self._word.slots if when(slot.hold))

@@ -1,7 +1,7 @@
 """The hands' recent path at an even rate, so that a sign looks the same from any camera."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,8 +10,10 @@ import numpy as np
 from handspell.spelling.features import lengths
 
 STEP = 1 / 15
+LONGEST_SECONDS = 2.4  # of one match
 MIRROR = np.array([-1, 1, 1] * 22, np.float32)  # times a state, gives the other hand's
 TIPS = np.array([3 + 3 * joint + axis for joint in (0, 4, 8, 12, 16, 20) for axis in range(3)])
+JUMP_PALMS = 2.5  # in one step: the tracker has gone over to another hand
 _ACTIVITY_SECONDS = 0.7
 _OCCLUDED_SECONDS = 0.4  # one hand often hides the other
 
@@ -35,6 +37,9 @@ class Spotter(Protocol):
 
     def match(self, since: float) -> Match | None:
         """The sign that ends at the newest step, and began after `since`."""
+
+    def halves(self) -> Iterable[Match]:
+        """The two-handed signs of which the signing hand may be making its part."""
 
     def is_near(self, text: str) -> bool:
         """Whether the newest step could be a part of this sign."""
