@@ -138,7 +138,7 @@ def replay(hours: float, fps: int) -> list[bool]:
     service.close()
     if service.error:
         raise service.error
-    read = source.count - 1 - service.capture.dropped
+    read = source.count - 1 - service.dropped
     print(f"Replayed {hours:g} hours at {fps} fps: {read:,} frames read, {source.words:,} words")
     print(f"LED changes: {source.pin_changes:,}")
     print("Resident MB, hour by hour:", *(f"{megabytes:.1f}" for megabytes in source.resident[1::60]))

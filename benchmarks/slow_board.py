@@ -44,10 +44,13 @@ class Board:
             for n, (rgb, seconds) in enumerate(frames):
                 if n + 1 < len(frames) and began + frames[n + 1][1] <= self.now:
                     continue
-                self.now, before = max(self.now, began + seconds), time.thread_time()
+                self.now = taken = max(self.now, began + seconds)
+                if not self.budget.admits(began + seconds, taken):
+                    continue
+                before = time.thread_time()
                 events += self.reader.feed(rgb, seconds)
                 self.now += time.thread_time() - before
-                self.budget.record(began + seconds, self.now)
+                self.budget.record(began + seconds, taken, self.now)
                 self.delays.append(1000 * (self.now - began - seconds))
                 self.levels.append(self.reader.tracker.shed)
                 self.reader.tracker.shed = self.budget.shed

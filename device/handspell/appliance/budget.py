@@ -9,7 +9,7 @@ BOARD_MODEL = Path("/proc/device-tree/model")
 DEFAULT_MS = 50
 # Estimates: untried on the boards themselves.
 SLOWER_BOARDS_MS = {r"Pi (4|400|Compute Module 4)\b": 100, r"Pi (Zero 2|3|Compute Module 3)\b": 250}
-MOST_SHED = 2  # See Tracker.shed.
+MOST_SHED = 3  # See Tracker.shed, and Budget.admits for the last level.
 WINDOW = 60
 RECOVER_SECONDS = 10.0
 HOT_CELSIUS, COOL_CELSIUS = 80, 75
@@ -30,10 +30,13 @@ class Budget:
     def __init__(self, milliseconds: float) -> None:
         self.milliseconds = milliseconds
         self.behind = False
+        self.skipped = 0
         self._level = 0
         self._hot = False
         self._delays: deque[float] = deque(maxlen=WINDOW)
+        self._works: deque[float] = deque(maxlen=WINDOW)
         self._changed_at = -math.inf
+        self._just_skipped = False
 
     @property
     def shed(self) -> int:
@@ -42,7 +45,15 @@ class Budget:
     def feel(self, celsius: float | None) -> None:
         self._hot = celsius is not None and celsius >= (COOL_CELSIUS if self._hot else HOT_CELSIUS)
 
-    def record(self, delivered: float, decided: float) -> None:
+    def admits(self, delivered: float, now: float) -> bool:
+        """False for a frame that has waited too long to be decided in time, if the next one could be."""
+        spare = self.milliseconds - sorted(self._works)[len(self._works) * 9 // 10] if self.shed == MOST_SHED else 0
+        self._just_skipped = not self._just_skipped and 0 < spare < 1000 * (now - delivered)
+        self.skipped += self._just_skipped
+        return not self._just_skipped
+
+    def record(self, delivered: float, began: float, decided: float) -> None:
+        self._works.append(1000 * (decided - began))
         self._delays.append(1000 * (decided - delivered))
         if self._too_many_over(self.milliseconds):
             self.behind = self.shed == MOST_SHED

@@ -96,6 +96,11 @@ class Service:
         self._refuse_a_flood()
         self.call(partial(self.modes.say, text))
 
+    @property
+    def dropped(self) -> int:
+        """Frames that were never read."""
+        return self.capture.dropped + self.budget.skipped
+
     def button(self, down: bool) -> None:
         self.call(partial(self.modes.edge, down, time.monotonic()))
 
@@ -179,7 +184,7 @@ class Service:
             pass
         now = time.monotonic()
         self.modes.advance(now)
-        if frame := self.capture.take():
+        if (frame := self.capture.take()) and self.budget.admits(frame.delivered, now):
             self._see(frame)
         if now - self._checked_at >= CHECK_SECONDS:
             self._check()
@@ -188,11 +193,12 @@ class Service:
         self._notifier.ping(now)
 
     def _see(self, frame: Frame) -> None:
+        began = time.monotonic()
         self.modes.see(frame)
         if self.modes.frame is not frame:
             return
         was_behind = self.budget.behind
-        self.budget.record(frame.delivered, time.monotonic())
+        self.budget.record(frame.delivered, began, time.monotonic())
         if self.tutor:
             self.tutor.tracker.shed = self.budget.shed
         if self.budget.behind and not was_behind:

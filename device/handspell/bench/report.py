@@ -26,7 +26,7 @@ _FIGURES = ("p50", "p95", "p99", "worst")
 _TOTALS = {
     "frames_read": "Frames read",
     "frames_dropped": "Frames dropped",
-    "most_shed": "Most work shed, 0 to 2",
+    "most_shed": "Most work shed, 0 to 3",
     "cpu_percent": "CPU, % of a core",
     "peak_resident_mb": "Peak resident, MB",
     "start_seconds": "Start-up, s",

@@ -155,7 +155,7 @@ def run_trial(settings: Settings, seconds: float, launched: float) -> Result:
         "stages": {stage: summary(service.times[stage]) for stage in STAGES if service.times[stage]},
         "totals": {
             "frames_read": len(delays),
-            "frames_dropped": service.capture.dropped,
+            "frames_dropped": service.dropped,
             "most_shed": service.most_shed,
             "cpu_percent": round(100 * cores, 1),
             "peak_resident_mb": round(peak / 1e6, 1),

@@ -115,7 +115,7 @@ class Checks(Handler):
 
 class Delays(Handler):
     def get(self) -> None:
-        self.write({"delays": list(self.site.delays), "dropped": self.site.service.capture.dropped})
+        self.write({"delays": list(self.site.delays), "dropped": self.site.service.dropped})
 
 
 class Speech(Handler):
