@@ -25,6 +25,7 @@ from handspell.spelling.joining import (
 from handspell.spelling.movement import HOLD, REST, WIPE, J, Z
 from handspell.spelling.stroke_parts import (
     BEFORE_STROKE,
+    UNCLEAR,
     real_strokes,
     whole_strokes,
     with_twisted_js,
@@ -38,13 +39,12 @@ EDGE_SHARE = 0.38  # the same for the first and last letter, which people hold l
 LONGEST_USUAL = 1.5  # Slower signers vary their holds too much for the pace to say more.
 EDGE_LENGTH = 2.2
 MOST_BLANK = 0.7
-UNCLEAR = 0.5
 SHAPELESS = 0.16
 EVENNESS = 0.8
 SLOW_HOLD = 0.45
-SETTLING = 2.5
-SETTLING_POSE = 0.3
-LONGEST_SETTLING = 1.3
+SETTLING = 4.0
+SETTLING_POSE = 0.4
+LONGEST_SETTLING = 1.6
 DOUBTFUL = 3.0  # log odds within which the language model may have a say on whether a hold is a letter
 
 _TURNED = {"g", "h", "p", "q"}
@@ -141,7 +141,7 @@ def _slots_for(hold: Hold, odds: float, before: Hold | None, after: Hold | None,
     if little_finger and before and before.kind == J and not after:
         odds = -DOUBTFUL  # The hand turns back after a J, the little finger still up.
     if hold.clarity < UNCLEAR and not (before and after) and (before or after or hold).kind in (J, Z):
-        odds = min(odds, -1.0)  # A stroke often starts or ends with its finger end-on, which fits no shape well.
+        odds = min(odds, -1.0)
     shapes = hold.shapes
     choices = {labels[n]: shapes[n].item() for n in np.argsort(-shapes)[:5] if labels[n] != NO_LETTER}
     best = max(choices.values())

@@ -152,7 +152,8 @@ class Speller:
             verdict = Verdict.NOT_SPELLING  # The hand came to rest in view.
         if verdict is Verdict.WORD:
             self._pace, self._word_said = pace_of(slots) or self._pace, word
-        used_up = verdict is not Verdict.NOT_SPELLING or not slots
+        # A hand that rose slowly may only now have reached its first letter.
+        used_up = verdict is not Verdict.NOT_SPELLING or not (slots or word.has_new_hold(self._judged))
         self._word = WordInProgress(self.classifier.labels, self._pace, word.held if used_up else None)
         if verdict is Verdict.NOT_SPELLING:
             return self._show("")

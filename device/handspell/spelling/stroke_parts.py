@@ -9,6 +9,7 @@ from handspell.spelling.movement import HOLD, WIPE, J, Z
 from handspell.spelling.strokes import is_stroke, is_twist
 
 STROKE_PAUSE = 0.6
+UNCLEAR = 0.5  # the clarity of a hand whose finger is end-on, as it often is in a stroke
 BEFORE_STROKE = {J: {"i", "y"}, Z: {"1", "d", "x", "g", "p", "q"}, WIPE: {"5", "4"}}
 _AFTER_STROKE = {J: {"g", "q", "p", NO_LETTER}, Z: BEFORE_STROKE[Z], WIPE: BEFORE_STROKE[WIPE]}
 
@@ -36,7 +37,7 @@ def _stroke_from(pieces: list[Hold], first: int, labels: list[str]) -> tuple[Hol
             whole, after = whole.joined(piece), index + 1
         elif piece.weight > BRIEF:
             own = BEFORE_STROKE[whole.kind] | {NO_LETTER, labels[whole.label]}
-            if piece.kind in (J, Z) or labels[piece.label] not in own:
+            if piece.kind in (J, Z) or (labels[piece.label] not in own and piece.clarity > UNCLEAR):
                 break
     return whole, after
 

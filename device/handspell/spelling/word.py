@@ -35,13 +35,15 @@ class WordInProgress:
         holds, count = self._holds, len(self._holds.pieces)
         holds.add(moment)
         self._watch_posture(moment)
-        young = holds.open and moment.time - holds.pieces[-1].start < _YOUNG_SECONDS
         due = bool(holds.pieces) and moment.time - self._reworked > _REWORK_SECONDS
-        if young or due or count != len(holds.pieces):
+        if self.has_new_hold(moment.time) or due or count != len(holds.pieces):
             self._reworked = moment.time
             self._rework(forming=holds.open)
             return True
         return False
+
+    def has_new_hold(self, seconds: float) -> bool:
+        return self._holds.open and seconds - self._holds.pieces[-1].start < _YOUNG_SECONDS
 
     def delete_letter(self, seconds: float) -> None:
         self._deletes.append(seconds)

@@ -68,7 +68,7 @@ class SigningSpeller(Speller):
 
     def _forget_signs(self) -> None:
         self.wants_other_hand = False  # Looking for it costs as much as all the rest.
-        self._resampler = Resampler()
+        self._resampler: Resampler = Resampler()
         self._best: Match | None = None
         self._said: Match | None = None
         self._improved_at = self._no_edit_at = -math.inf
