@@ -10,40 +10,45 @@ from rendered_forms import render_forms
 from split import is_distilled_on
 
 from handspell.media.photos import load_photo
-from handspell.training.distilling import distil, views
+from handspell.training.bottlenecks import read_blocks, with_blocks
+from handspell.training.distilling import ask, distil, views
+from handspell.training.halving import halve
 from handspell.training.mediapipe_graphs import landmark_graph
 from handspell.training.pruning import prune
 from handspell.training.quantise import PIXELS, quantise, save_model
-from handspell.vision.landmarks import LIVE, render
+from handspell.vision.landmarks import LIVE, OUTPUTS, render
+from handspell.vision.model import Network
 from handspell.vision.still import find_hand, photo_finder
 
-SHAPE = (192, 160)
+SHAPE = (96, 80)
+PHOTOS_A_SIGNER = 500
 PRUNING_PRICE = 1.0
-PRUNING_CROPS = 1024
+PRUNING_CROPS = 1000
+HALVING_CROPS, HALVING_STEPS = 6_000, 6_000
+CROPS, STEPS = 50_000, 3_500
 CALIBRATION_CROPS = 200
-CROPS = 40_000
-STEPS = 8_000
 
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=Path(__file__).parent)
 def main(data: Path, out: Path) -> None:
-    finder = photo_finder()
-    teacher = finder.landmarker.network
+    graph = landmark_graph(original(LANDMARKS))
+    teacher, finder = Network(graph, OUTPUTS), photo_finder()
     render_forms(CACHE / "rendered")
-    photos = [path for path in sorted(data.glob("photos/*/*/*.jpg")) if is_distilled_on(path.parts[-3])]
-    # Neighbouring photos are nearly alike.
-    shown = photos[::3] + sorted(CACHE.glob("rendered/*/*/*.png"))[::4]
+    everyone = [sorted(own.glob("*/*.jpg")) for own in sorted(data.glob("photos/*")) if is_distilled_on(own.name)]
+    photos = [path for own in everyone for path in own[:: len(own) // PHOTOS_A_SIGNER + 1]]
+    shown = photos + sorted(CACHE.glob("rendered/*/*/*.png"))[::3]
     hands = [(path, hand) for path in shown for hand in find_hand(load_photo(path), finder)[:1]]
     source = views(hands, photos, teacher, np.random.default_rng(0))
 
     def crops(count: int, shape: tuple[int, ...]) -> np.ndarray:
         return np.array([render(*view, shape) for view in islice(source, count)])
 
-    graph = prune(landmark_graph(original(LANDMARKS)), crops(PRUNING_CROPS, teacher.input_shape), PRUNING_PRICE)
-    graph = distil(graph, teacher, source, SHAPE, CROPS, STEPS)
-    content = quantise(graph, crops(CALIBRATION_CROPS, SHAPE) / 255, PIXELS)
+    blocks = prune(read_blocks(graph), crops(PRUNING_CROPS, teacher.input_shape), PRUNING_PRICE)
+    blocks = halve(blocks, crops(HALVING_CROPS, teacher.input_shape), HALVING_STEPS)
+    distil(blocks, ask(teacher, source, SHAPE, CROPS), STEPS)
+    content = quantise(with_blocks(graph, blocks, SHAPE), crops(CALIBRATION_CROPS, SHAPE) / 255, PIXELS)
     signers = sorted({path.parts[-3] for path in photos})
     save_model(out / LIVE, content, [], None, source=f"{RELEASE}: {LANDMARKS}", licence="Apache-2.0", signers=signers)
 

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from handspell.vision.hand import Hand
+from handspell.vision.hand import BONES, Hand
 from handspell.vision.region import Region
 
 _MARGIN = 1.4
@@ -31,6 +31,28 @@ def varied_view(rgb: np.ndarray, hand: Hand, mirror: bool, random: np.random.Gen
     x, y = random.normal((aim.x, aim.y), 0.025 * aim.size)
     size, angle = aim.size * math.exp(random.normal(0, 0.07)), aim.angle + random.normal(0, 0.1)
     return patch, Region(x, y, size, angle)
+
+
+def moved_into(room: np.ndarray, rgb: np.ndarray, hand: Hand, random: np.random.Generator) -> np.ndarray:
+    """The hand, its forearm and a rim of what was behind them, in front of some part of another picture."""
+    joints = hand.points[:, :2]
+    elbow = joints[0] + 3 * (joints[0] - joints[9])
+    lines = np.array([*joints[np.array(BONES)], (joints[0], elbow)], np.int32)
+    width = max(round(hand.region.size * random.uniform(0.16, 0.3)), 1)
+    mask = cv2.polylines(np.zeros(rgb.shape[:2], np.uint8), list(lines), False, (255,), width)
+    kept = cv2.blur(mask, (width // 4 + 1,) * 2).astype(np.float32) / 255
+    x, y = random.uniform(0, room.shape[1::-1])
+    part = Region(x, y, max(room.shape) * random.uniform(0.4, 1.5), random.uniform(0, math.tau))
+    behind = part.crop(room, rgb.shape[0], cv2.BORDER_REFLECT, rgb.shape[1])
+    return cv2.blendLinear(rgb, behind, kept, 1 - kept)
+
+
+def recoloured(rgb: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Other skin, under another lamp."""
+    saturation = random.uniform(0.2, 1.5)
+    mixing = saturation * np.eye(3) + (1 - saturation) / 3 + random.normal(0, 0.06, (3, 3))
+    levels = 255 * (np.arange(256) / 255) ** random.uniform(0.7, 2.2)
+    return cv2.LUT(cv2.transform(rgb, mixing), levels.astype(np.uint8))
 
 
 def _degrade(patch: np.ndarray, random: np.random.Generator) -> np.ndarray:

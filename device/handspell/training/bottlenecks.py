@@ -1,11 +1,13 @@
 """The float landmark graph as a chain of PyTorch blocks, and back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from ai_edge_litert import schema_py_generated as schema
 from torch.nn import functional
+from torch.optim.lr_scheduler import OneCycleLR
 
 from handspell.training.mediapipe_graphs import Op, constant, kind_of, repack
 
@@ -37,6 +39,10 @@ class Block:
     depthwise: Layer
     narrow: Layer
 
+    @property
+    def layers(self) -> tuple[Layer, Layer, Layer]:
+        return self.widen, self.depthwise, self.narrow
+
     def inside(self, values: torch.Tensor) -> torch.Tensor:
         return functional.relu6(self.depthwise(functional.relu6(self.widen(values))))
 
@@ -49,6 +55,21 @@ class Block:
 
 def as_input(crops: np.ndarray) -> torch.Tensor:
     return torch.from_numpy(crops).permute(0, 3, 1, 2) / 255
+
+
+def through(blocks: list[Block], values: torch.Tensor) -> torch.Tensor:
+    for block in blocks:
+        values = block(values)
+    return values
+
+
+def rows(values: torch.Tensor) -> torch.Tensor:
+    """One for each place in each crop."""
+    return values.permute(0, 2, 3, 1).flatten(0, 2)
+
+
+def falling_rate(optimiser: torch.optim.Optimizer, peak: float | list[float], steps: int) -> OneCycleLR:
+    return OneCycleLR(optimiser, peak, steps, pct_start=0.05, anneal_strategy="linear", cycle_momentum=False)
 
 
 def _weighted(model: schema.ModelT) -> list[schema.OperatorT]:
@@ -69,26 +90,28 @@ def read_blocks(content: bytes) -> list[Block]:
     return [Block(*layers[first : first + 3]) for first in range(0, len(layers), 3)]
 
 
-def with_blocks(content: bytes, blocks: list[Block], shape: tuple[int, int] | None = None) -> bytes:
-    """The same graph with other weights, other widths inside its blocks and, if given, another height and width."""
+def with_blocks(content: bytes, blocks: list[Block], shape: tuple[int, int]) -> bytes:
+    """The same graph with other weights, strides and widths inside its blocks, for crops of this height and width."""
     model = schema.ModelT.InitFromPackedBuf(content, 0)
-    tensors = model.subgraphs[0].tensors
-    *layers, last = (layer for block in blocks for layer in (block.widen, block.depthwise, block.narrow))
-    layers += [Layer(last.weights[rows].flatten(1), last.bias[rows]) for rows in (slice(1), slice(1, None))]
-    for operator, layer in zip(_weighted(model), layers, strict=True):
-        weights = layer.weights.detach().numpy().transpose(np.argsort(_TO_TORCH[kind_of(model, operator)]))
-        for index, values in zip(operator.inputs[1:], (weights, layer.bias.detach().numpy()), strict=True):
-            tensors[index].shape, tensors[index].shapeSignature = list(values.shape), None
-            model.buffers[tensors[index].buffer].data = np.frombuffer(values.tobytes(), np.uint8)
-        output = tensors[operator.outputs[0]]
-        output.shape, output.shapeSignature = [*output.shape[:-1], len(layer.bias)], None
-    if shape:
-        (source,) = model.subgraphs[0].inputs
-        before = np.array(tensors[source].shape[1:3])
-        for index in (source, *(operator.outputs[0] for operator in model.subgraphs[0].operators)):
-            if len(old := tensors[index].shape) == 4:
-                tensors[index].shape, tensors[index].shapeSignature = (
-                    [1, *old[1:3] * np.array(shape) // before, old[3]],
-                    None,
-                )
+    graph = model.subgraphs[0]
+    *layers, last = (layer for block in blocks for layer in block.layers)
+    layers += [Layer(last.weights[head].flatten(1), last.bias[head]) for head in (slice(1), slice(1, None))]
+    layer_of = dict(zip(_weighted(model), layers, strict=True))
+
+    def reshape(index: int, sizes: Iterable[int]) -> None:
+        graph.tensors[index].shape, graph.tensors[index].shapeSignature = list(sizes), None
+
+    reshape(graph.inputs[0], (1, *shape, 3))
+    for operator in graph.operators:
+        given, kind = graph.tensors[operator.inputs[0]].shape, kind_of(model, operator)
+        if kind == Op.ADD:
+            reshape(operator.outputs[0], given)
+        elif layer := layer_of.get(operator):
+            weights = layer.weights.detach().numpy().transpose(np.argsort(_TO_TORCH[kind]))
+            for index, values in zip(operator.inputs[1:], (weights, layer.bias.detach().numpy()), strict=True):
+                reshape(index, values.shape)
+                model.buffers[graph.tensors[index].buffer].data = np.frombuffer(values.tobytes(), np.uint8)
+            if kind != Op.FULLY_CONNECTED:
+                operator.builtinOptions.strideH = operator.builtinOptions.strideW = layer.stride
+                reshape(operator.outputs[0], (1, *(side // layer.stride for side in given[1:3]), len(layer.bias)))
     return repack(model)

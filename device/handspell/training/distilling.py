@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch.nn import functional
-from tqdm import trange
+from tqdm import tqdm
 
 from handspell.media.photos import load_photo
-from handspell.training.augment import varied_view
-from handspell.training.bottlenecks import Block, as_input, read_blocks, with_blocks
+from handspell.training.augment import moved_into, recoloured, varied_view
+from handspell.training.bottlenecks import Block, as_input, through
+from handspell.training.pruning import JOINT_WEIGHTS
+from handspell.training.whitening import WhitenedAdam
 from handspell.vision import landmarks
 from handspell.vision.hand import Hand
 from handspell.vision.model import Network
@@ -21,13 +23,16 @@ from handspell.vision.region import Region
 
 View = tuple[np.ndarray, Region]
 
-_BATCH = 16
-_FIXED_BLOCKS = 4  # They cost the most to train, and see only edges, which look alike at either size.
-_RATE = 0.003  # of each layer's usual weight
+_BATCH = 32
+_WHITENING_BATCHES = 8
+_RATE = 0.0006
 _PRESENCE_WEIGHT = 5.0
+_SURENESS_WEIGHT = 0.5  # The tracker and the search in photos also tell a sure hand from a very sure one.
 _APPEARANCE_WEIGHT = 20.0
 _MISFIT_SHARE = 0.2
 _NO_HAND_SHARE = 0.08
+_OTHER_ROOM_SHARE = 0.3
+_RECOLOURED_SHARE = 0.3
 
 
 def views(
@@ -45,7 +50,12 @@ def views(
                 yield rgb, region
             continue
         path, hand = hands[random.integers(len(hands))]
-        rgb, fit = varied_view(load_photo(path), hand, random.random() < 0.5, random)
+        rgb = load_photo(path)
+        if random.random() < _OTHER_ROOM_SHARE:
+            rgb = moved_into(load_photo(rooms[random.integers(len(rooms))]), rgb, hand, random)
+        if random.random() < _RECOLOURED_SHARE:
+            rgb = recoloured(rgb, random)
+        rgb, fit = varied_view(rgb, hand, False, random)
         if kind < _NO_HAND_SHARE + _MISFIT_SHARE:
             x, y = random.normal((fit.x, fit.y), 0.11 * fit.size)
             fit = Region(x, y, fit.size * math.exp(random.normal(0.05, 0.22)), fit.angle + random.normal(0, 0.5))
@@ -53,64 +63,58 @@ def views(
 
 
 @dataclass(frozen=True)
-class _Lessons:
-    inputs: torch.Tensor  # to the first block that learns
-    presence: torch.Tensor
+class Lessons:
+    crops: np.ndarray
     joints: torch.Tensor
+    presence: torch.Tensor
     appearance: torch.Tensor
 
+    @classmethod
+    def of(cls, crops: np.ndarray, answers: np.ndarray) -> "Lessons":
+        """`answers` are (crops, 2, outputs): the teacher's for each crop and its mirror image, which is a lesson too.
 
-def _answer(teacher: Network, view: View) -> list[np.ndarray]:
-    """The joints are the mean of two looks, one in a mirror, which is steadier than either."""
-    crop = landmarks.render(*view, teacher.input_shape)
-    joints, presence, appearance = teacher.run_picture(crop)
-    mirrored = teacher.run_picture(crop[:, ::-1])[0]
-    mirrored[::3] = len(crop) - 1 - mirrored[::3]
-    return [(joints + mirrored) / 2, presence, appearance]
-
-
-def _lessons(
-    fixed: list[Block], teacher: Network, source: Iterator[View], shape: tuple[int, int], count: int
-) -> _Lessons:
-    inputs, answers = [], []
-    for _ in trange(count // _BATCH, desc="Asking the teacher", disable=None, leave=False):
-        batch = list(islice(source, _BATCH))
-        values = as_input(np.array([landmarks.render(*view, shape) for view in batch]))
-        for block in fixed:
-            values = block(values)
-        inputs.append(values.half())
-        answers += [_answer(teacher, view) for view in batch]
-    joints, presence, appearance = (torch.from_numpy(np.array(part)) for part in zip(*answers, strict=True))
-    return _Lessons(torch.cat(inputs), presence, joints, appearance)
+        Joints and presence are the mean of the two looks, which is steadier than either.
+        """
+        both = torch.from_numpy(np.concatenate([answers, answers[:, ::-1]]))
+        joints, presence, appearance = both.tensor_split([63, 64], 2)
+        joints[:, 1, ::3] = landmarks.SIDE - 1 - joints[:, 1, ::3]
+        return cls(np.concatenate([crops, crops[:, :, ::-1]]), joints.mean(1), presence.mean(1), appearance[:, 0])
 
 
-def distil(
-    content: bytes, teacher: Network, source: Iterator[View], shape: tuple[int, int], crops: int, steps: int
-) -> bytes:
-    """The float graph `content`, for crops of this height and width."""
+def ask(teacher: Network, source: Iterator[View], shape: tuple[int, int], count: int) -> Lessons:
+    crops, answers = [], []
+    for view in tqdm(islice(source, count), "Asking the teacher", count, disable=None, leave=False):
+        crops.append(landmarks.render(*view, shape))
+        whole = landmarks.render(*view, teacher.input_shape)
+        answers.append([np.concatenate(teacher.run_picture(look)) for look in (whole, whole[:, ::-1])])
+    return Lessons.of(np.array(crops), np.array(answers))
+
+
+def _loss(blocks: list[Block], lessons: Lessons, chosen: torch.Tensor) -> torch.Tensor:
+    *body, last = blocks
+    appearance = last.inside(through(body, as_input(lessons.crops[chosen.numpy()]))).mean((2, 3), keepdim=True)
+    logit, joints = last.narrow(appearance).flatten(1).tensor_split([1], 1)
+    presence = lessons.presence[chosen]
+    misplaced = functional.smooth_l1_loss(
+        JOINT_WEIGHTS * joints, JOINT_WEIGHTS * lessons.joints[chosen], reduction="none"
+    )
+    # The classifier reads the square root.
+    unlike = ((appearance.flatten(1) + 0.05).sqrt() - (lessons.appearance[chosen] + 0.05).sqrt()).abs()
+    return (
+        (misplaced * presence).mean()
+        + _PRESENCE_WEIGHT * functional.binary_cross_entropy_with_logits(logit, presence)
+        + _SURENESS_WEIGHT * functional.smooth_l1_loss(logit, presence.logit(0.003))
+        + _APPEARANCE_WEIGHT * (unlike * (presence + 0.1)).mean()
+    )
+
+
+def distil(blocks: list[Block], lessons: Lessons, steps: int) -> None:
+    """Changes the blocks in place. Depthwise layers stay: PyTorch takes as long over their slopes as over the rest."""
     torch.manual_seed(0)
-    blocks = read_blocks(content)
-    lessons = _lessons(blocks[:_FIXED_BLOCKS], teacher, source, shape, crops)
-    *middle, last = learning = blocks[_FIXED_BLOCKS:]
-    # The depthwise layers stay: PyTorch takes as long over their slopes as over all the rest.
-    layers = [layer for block in learning for layer in (block.widen, block.narrow)]
-    tensors = [tensor for layer in layers for tensor in (layer.weights, layer.bias)]
-    rates = [_RATE * float(tensor.std()) for tensor in tensors]
-    optimiser = torch.optim.Adam([{"params": [tensor.requires_grad_()]} for tensor in tensors], fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, steps, pct_start=0.05, anneal_strategy="linear")
-    for _ in trange(steps, desc="Distilling", disable=None, leave=False):
-        rows = torch.randint(len(lessons.inputs), (_BATCH,))
-        values = lessons.inputs[rows].float().contiguous(memory_format=torch.channels_last)
-        for block in middle:
-            values = block(values)
-        appearance = last.inside(values).mean((2, 3), keepdim=True)
-        logit, joints = last.narrow(appearance).flatten(1).tensor_split([1], 1)
-        presence = lessons.presence[rows]
-        loss = (functional.smooth_l1_loss(joints, lessons.joints[rows], reduction="none") * presence).mean()
-        loss += _PRESENCE_WEIGHT * functional.binary_cross_entropy_with_logits(logit, presence)
-        loss += _APPEARANCE_WEIGHT * functional.l1_loss(appearance.flatten(1), lessons.appearance[rows])
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-    return with_blocks(content, blocks, shape)
+    count = len(lessons.crops)
+    epochs = [torch.randperm(count) for _ in range(steps * _BATCH // count + 1)]
+    batches = torch.cat(epochs).split(_BATCH)[:steps]
+    usual = (blocks[0](as_input(lessons.crops[chosen.numpy()])) for chosen in batches[:_WHITENING_BATCHES])
+    optimiser = WhitenedAdam(blocks[1:], usual, _RATE, steps)
+    for chosen in tqdm(batches, "Distilling", disable=None, leave=False):
+        optimiser.reduce(_loss(blocks, lessons, chosen))

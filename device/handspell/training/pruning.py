@@ -4,40 +4,37 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from handspell.training.bottlenecks import Block, Layer, as_input, read_blocks, with_blocks
+from handspell.training.bottlenecks import Block, Layer, as_input, rows
 
 _BATCH = 16
-_SENSITIVITY_BATCHES = 16
+_SENSITIVITY_CROPS = 256
 _CHANNEL_STEP = 16  # what LiteRT's kernels take at once
 _PRESENCE_WEIGHT = 8.0  # pixels of error in one coordinate that are as bad as 1 in the presence's logit
-_RIDGE = 1e-5
+JOINT_WEIGHTS = torch.tensor([1.0, 1.0, 2.0] * 21)  # The network's depth is in a larger unit.
+_RIDGE = 1e-3  # With less, nearly constant channels get huge weights, which int8 cannot hold.
 # Measured, in the multiplications of a 1x1 convolution.
 _DEPTHWISE_WORK = 7
 _WORK_A_VALUE = 8
 
 
-def prune(content: bytes, crops: np.ndarray, price: float) -> bytes:
+def prune(blocks: list[Block], crops: np.ndarray, price: float) -> list[Block]:
     """A channel goes if it saves a million multiplications for less than `price` square pixels of error.
 
     The last block keeps its width, because classifiers read its channels as the hand's appearance.
     """
-    *blocks, last = read_blocks(content)
     wanted = list(as_input(crops).split(_BATCH))
     reached = wanted
     pruned = []
-    for block, sensitivity in zip(blocks, _sensitivities([*blocks, last], wanted[:_SENSITIVITY_BATCHES]), strict=False):
+    for block, sensitivity in zip(blocks[:-1], sensitivities(blocks, crops), strict=False):
         wanted = [block(batch) for batch in wanted]
         pruned.append(_pruned_block(block, reached, wanted, sensitivity, price))
         reached = [pruned[-1](batch) for batch in reached]
-    return with_blocks(content, [*pruned, last])
+    return [*pruned, blocks[-1]]
 
 
-def _rows(values: torch.Tensor) -> torch.Tensor:
-    return values.permute(0, 2, 3, 1).flatten(0, 2)
-
-
-def _sensitivities(blocks: list[Block], batches: list[torch.Tensor]) -> list[torch.Tensor]:
+def sensitivities(blocks: list[Block], crops: np.ndarray) -> list[torch.Tensor]:
     """For each block, the matrix that turns an error in its output into square error in the network's."""
+    batches = as_input(crops[:_SENSITIVITY_CROPS]).split(_BATCH)
     random = torch.Generator().manual_seed(0)
     sums = [torch.zeros(len(block.narrow.bias), len(block.narrow.bias)) for block in blocks]
     for batch in batches:
@@ -47,10 +44,10 @@ def _sensitivities(blocks: list[Block], batches: list[torch.Tensor]) -> list[tor
         result = outputs[-1].mean((2, 3))
         presence = result[:, :1].sigmoid().detach()
         # Joints matter only where there is a hand, and the presence most where it is in doubt.
-        matters = torch.cat([_PRESENCE_WEIGHT * (1.05 - presence).sqrt(), presence.expand(-1, 63)], 1)
+        matters = torch.cat([_PRESENCE_WEIGHT * (1.05 - presence).sqrt(), presence * JOINT_WEIGHTS], 1)
         probe = matters * torch.randn(result.shape, generator=random)
         for total, slope in zip(sums, torch.autograd.grad(result, outputs[1:], probe), strict=True):
-            total += _rows(slope).T @ _rows(slope) / sum(map(len, batches))
+            total += rows(slope).T @ rows(slope) / sum(map(len, batches))
     return sums
 
 
@@ -60,13 +57,13 @@ def _pruned_block(
     """`inputs` come from the pruned blocks before, and `wanted` from the original, so each makes up for the last."""
     width = len(block.depthwise.bias)
     weights = torch.cat([block.narrow.weights.flatten(1), block.narrow.bias[:, None]], 1).double()
-    count = sum(len(_rows(target)) for target in wanted)
+    count = sum(len(rows(target)) for target in wanted)
     moments = _RIDGE * torch.eye(width + 1, dtype=torch.float64)
     products = _RIDGE * weights
     for batch, target in zip(inputs, wanted, strict=True):
-        inside = functional.pad(_rows(block.inside(batch)), (0, 1), value=1)
+        inside = functional.pad(rows(block.inside(batch)), (0, 1), value=1)
         moments += inside.T @ inside / count
-        products += _rows(target - block.shortcut(batch)).T @ inside / count
+        products += rows(target - block.shortcut(batch)).T @ inside / count
     inverse = moments.inverse()
     weights = products @ inverse
 

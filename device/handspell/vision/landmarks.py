@@ -1,5 +1,6 @@
 """Places the 21 joints in a region with the landmark network."""
 
+import cv2
 import numpy as np
 
 from handspell.vision.hand import Hand
@@ -7,8 +8,8 @@ from handspell.vision.model import MODELS, Network, load_network, read_model
 from handspell.vision.region import Region, brighten
 
 FULL = "landmarks.tflite"
-LIVE = "landmarks_live.tflite"  # distilled from the full one, for half the work
-_SIDE = 224  # of the square in whose pixels the network answers, whatever it is shown
+LIVE = "landmarks_live.tflite"  # distilled from the full one, for a third of the work
+SIDE = 224  # of the square in whose pixels the network answers, whatever it is shown
 OUTPUTS = ("points", "presence", "appearance")
 MIN_PRESENCE = 0.5
 _DEPTH_SCALE = 1 / 0.4  # MediaPipe's, so that our z matches recorded landmarks
@@ -16,7 +17,10 @@ _DEPTH_SCALE = 1 / 0.4  # MediaPipe's, so that our z matches recorded landmarks
 
 def render(rgb: np.ndarray, region: Region, shape: tuple[int, ...]) -> np.ndarray:
     """An upright hand is taller than it is wide, so a narrow crop loses only background."""
-    return brighten(region.crop(rgb, shape[0], width=shape[1]))
+    fineness = SIDE // shape[0]
+    crop = brighten(region.crop(rgb, fineness * shape[0], width=fineness * shape[1]))
+    # A small crop that was cut directly would skip pixels, and keep all of the sensor's noise.
+    return cv2.resize(crop, shape[1::-1], interpolation=cv2.INTER_AREA) if fineness > 1 else crop
 
 
 def landmark_network(name: str) -> Network:
@@ -31,7 +35,7 @@ class Landmarker:
         """Always answers; `presence` says whether a hand is really there."""
         values, presence, appearance = self.network.run_picture(render(rgb, region, self.network.input_shape))
         points = values.reshape(21, 3)
-        to_picture = region.to_picture(_SIDE)
+        to_picture = region.to_picture(SIDE)
         points[:, :2] = points[:, :2] @ to_picture[:, :2].T + to_picture[:, 2]
-        points[:, 2] *= _DEPTH_SCALE * region.size / _SIDE
+        points[:, 2] *= _DEPTH_SCALE * region.size / SIDE
         return Hand(points, float(presence[0]), appearance)

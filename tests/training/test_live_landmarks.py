@@ -1,0 +1,57 @@
+"""The live landmark network's recipe, in a few steps on the rendered hand."""
+
+import runpy
+from copy import deepcopy
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+pytest.importorskip("torch", reason="training needs the `train` extra")
+
+from rendered_hand import POSES, draw
+
+from handspell.training.bottlenecks import as_input, read_blocks, through, with_blocks
+from handspell.training.distilling import Lessons, ask, distil, views
+from handspell.training.halving import halve
+from handspell.training.mediapipe_graphs import landmark_graph
+from handspell.training.pruning import prune
+from handspell.training.quantise import PIXELS, quantise
+from handspell.vision.landmarks import OUTPUTS, render
+from handspell.vision.model import Network
+from handspell.vision.still import find_hand, photo_finder
+
+SHAPE = (96, 80)
+
+
+def test_a_mirrored_lesson_has_mirrored_joints():
+    answers = np.zeros((1, 2, 70), np.float32)
+    answers[0, :, :3] = (23, 50, 5), (200, 50, 5)
+    lessons = Lessons.of(np.arange(6).reshape(1, 1, 2, 3), answers)
+    assert lessons.joints[:, :3].tolist() == [[23, 50, 5], [200, 50, 5]]
+    assert lessons.crops[:, 0, 0, 0].tolist() == [0, 3]
+
+
+def test_the_small_network_learns_and_keeps_its_answers_in_int8(tmp_path):
+    source = runpy.run_path(str(Path(__file__).parents[2] / "models" / "mediapipe_source.py"))
+    graph = landmark_graph(source["original"](source["LANDMARKS"]))
+    teacher, finder, hands = Network(graph, OUTPUTS), photo_finder(), []
+    for letter in "ablvy":
+        cv2.imwrite(str(path := tmp_path / f"{letter}.png"), (rgb := draw(POSES[letter]))[..., ::-1])
+        hands.append((path, find_hand(rgb, finder)[0]))
+    shown = views(hands, [hands[0][0]], teacher, np.random.default_rng(0))
+    crops = np.array([render(*view, teacher.input_shape) for view in islice(shown, 32)])
+    lessons = ask(teacher, shown, SHAPE, 64)
+    sure = lessons.presence[:, 0].numpy() > 0.9
+
+    def joints(blocks):
+        return through(blocks, as_input(lessons.crops[sure])).mean((2, 3))[:, 1:].detach().numpy()
+
+    before = halve(prune(read_blocks(graph), crops, 1.0), crops, 100)
+    distil(after := deepcopy(before), lessons, 16)
+    errors = [np.abs(joints(blocks) - lessons.joints.numpy()[sure]).mean() for blocks in (before, after)]
+    assert errors[1] < 0.7 * errors[0]
+    int8 = Network(quantise(with_blocks(graph, after, SHAPE), lessons.crops[::4] / 255, PIXELS), OUTPUTS)
+    assert np.abs([int8.run_picture(crop)[0] for crop in lessons.crops[sure]] - joints(after)).mean() < 2
