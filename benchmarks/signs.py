@@ -20,13 +20,11 @@ from handspell.events import Word
 from handspell.media.videos import read_frames
 from handspell.spelling.signs.built_in import BuiltInSigns, available
 from handspell.spelling.signs.sign import TAKES_WANTED, Sign, SignError
-from handspell.vision.hand import Hand
 from handspell.vision.model import read_model
-from handspell.vision.second_hand import SecondHand
 
 AT_ONCE = 10
 Takes = dict[str, dict[str, list[LabelledTake]]]  # by signer, then by sign
-Tracks = dict[Recording, list[tuple[Hand | None, float, Hand | None]]]
+BUILT_IN = "Every built-in sign"
 
 
 def can_teach(take: LabelledTake) -> bool:
@@ -81,53 +79,31 @@ def score_built_in(reader: Reader, takes: Takes, folds: Path) -> None:
         click.echo(f"Built-in {text!r}, {len(results[15])} takes of unseen signers: {rates}")
 
 
-def track(reader: Reader, data: Path) -> Tracks:
-    reader.set_signs((), ())
-    tracks: Tracks = defaultdict(list)
-    spent, frames = np.zeros(2), 0
-    for clip in tqdm(listed_clips(data), "Tracking", disable=None, leave=False):
-        second = SecondHand(reader.finder)
-        for rgb, seconds in read_frames(clip.path):
-            began = time.process_time()
-            reader.feed(rgb, seconds)
-            fed = time.process_time()
-            other = None if clip.kind == "letter" else second.update(rgb, seconds, reader.hand)
-            tracks[clip].append((reader.hand, seconds, other))
-            if clip.kind == "word":
-                spent, frames = spent + np.array([fed - began, time.process_time() - fed]), frames + 1
-        reader.finish()
-    whole, extra = 1000 * spent / frames
-    click.echo(f"Word videos, CPU ms a frame: {whole:.2f} with no signs, and {extra:.2f} more to find a second hand")
-    return tracks
+def read_clip(reader: Reader, frames: list[tuple[np.ndarray, float]]) -> tuple[list[Word], float]:
+    """The words, and the CPU seconds."""
+    began = time.process_time()
+    events = [event for frame in frames for event in reader.feed(*frame)] + reader.finish()
+    return [e for e in events if isinstance(e, Word) and e.kind == "word"], time.process_time() - began
 
 
-def replay(reader: Reader, tracks: Tracks, kinds: tuple[str, ...], both: bool) -> tuple[dict[Recording, list], float]:
-    """Each clip's words, and the CPU ms a frame on the word videos."""
-    words, spent, frames = {}, 0.0, 0
-    for clip, sightings in tracks.items():
-        if clip.kind in kinds:
-            began = time.process_time()
-            events = [
-                e for hand, at, other in sightings for e in reader.speller.feed(hand, at, other if both else None)
-            ]
-            words[clip] = [e for e in events + reader.speller.finish() if isinstance(e, Word) and e.kind == "word"]
-            if clip.kind == "word":
-                spent, frames = spent + time.process_time() - began, frames + len(sightings)
-    return words, 1000 * spent / frames
-
-
-def report_firing(name: str, reader: Reader, tracks: Tracks, kinds: tuple[str, ...], both: bool = False) -> None:
-    spotters = reader.speller.spotters
-    words, with_signs = replay(reader, tracks, kinds, both)
-    reader.speller.use(())
-    plain, without = replay(reader, tracks, ("word",), both)
-    reader.speller.use(spotters)
-    changed = sum([w.text for w in plain[clip]] != [w.text for w in words[clip]] for clip in plain)
-    click.echo(f"{name}: {with_signs - without:+.3f} ms a frame; {changed} word videos read differently")
-    for kind in kinds:
-        clips = [clip for clip in words if clip.kind == kind]
-        fired = [f"{c.text or c.path.name}: {w.text}" for c in clips for w in words[c] if not w.letters]
-        click.echo(f"  {len(fired)} signs in {len(clips)} {kind} clips  {'; '.join(fired)}")
+def report_videos(data: Path, takes: Takes) -> None:
+    readers = {"No signs": Reader(), BUILT_IN: Reader(built_in_signs=available())}
+    for signer, signs, _ in lessons(takes, 1):
+        readers[f"Ten of {signer}'s signs, and the built-in ones"] = Reader(signs=signs, built_in_signs=available())
+    words: dict[str, dict[Recording, list[Word]]] = defaultdict(dict)
+    spent: dict[str, float] = defaultdict(float)
+    for clip in tqdm(listed_clips(data), "Reading", disable=None, leave=False):
+        frames = list(read_frames(clip.path))
+        for name in readers if clip.kind in ("word", "negative") else [BUILT_IN]:
+            words[name][clip], seconds = read_clip(readers[name], frames)
+            spent[name] += seconds * (clip.kind == "word")
+    plain = {clip: [w.text for w in own] for clip, own in words.pop("No signs").items() if clip.kind == "word"}
+    for name, read in words.items():
+        changed = sum([w.text for w in read[clip]] != texts for clip, texts in plain.items())
+        click.echo(f"{name}: {spent[name] / spent['No signs']:.3f} times the CPU; {changed} words read differently")
+        for kind, count in Counter(clip.kind for clip in read).items():
+            fired = [f"{c.path.name}: {w.text}" for c in read if c.kind == kind for w in read[c] if not w.letters]
+            click.echo(f"  {len(fired)} signs in {count} {kind} clips  {'; '.join(fired)}")
 
 
 @click.command()
@@ -151,14 +127,8 @@ def main(data: Path, folds: Path, only: str | None) -> None:
         score_personal(reader, with_ten, 2, first=True, idle=idle)
         for first in (False, True):
             score_personal(reader, with_fewer, 1, first)
-    if only == "takes":
-        return
-    tracks = track(reader, data)
-    reader.set_signs((), available())
-    report_firing("Every built-in sign", reader, tracks, ("word", "negative", "letter", "sign"))
-    for signer, signs, _ in lessons(with_ten, 1):
-        reader.set_signs(signs, ())
-        report_firing(f"Ten of {signer}'s signs", reader, tracks, ("word", "negative"), both=True)
+    if only != "takes":
+        report_videos(data, with_ten)
 
 
 if __name__ == "__main__":

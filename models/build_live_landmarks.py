@@ -11,7 +11,7 @@ from split import is_distilled_on
 
 from handspell.media.photos import load_photo
 from handspell.training.bottlenecks import read_blocks, with_blocks
-from handspell.training.distilling import ask, distil, views
+from handspell.training.distilling import FISTS, ask, distil, views
 from handspell.training.halving import halve
 from handspell.training.mediapipe_graphs import landmark_graph
 from handspell.training.pruning import prune
@@ -25,7 +25,7 @@ PHOTOS_A_SIGNER = 500
 PRUNING_PRICE = 1.0
 PRUNING_CROPS = 1000
 HALVING_CROPS, HALVING_STEPS = 6_000, 6_000
-CROPS, STEPS = 50_000, 3_500
+CROPS, STEPS, FIST_STEPS = 50_000, 3_500, 800
 CALIBRATION_CROPS = 200
 
 
@@ -47,7 +47,9 @@ def main(data: Path, out: Path) -> None:
 
     blocks = prune(read_blocks(graph), crops(PRUNING_CROPS, teacher.input_shape), PRUNING_PRICE)
     blocks = halve(blocks, crops(HALVING_CROPS, teacher.input_shape), HALVING_STEPS)
-    distil(blocks, ask(teacher, source, SHAPE, CROPS), STEPS)
+    lessons = ask(teacher, source, SHAPE, CROPS)
+    distil(blocks, lessons, STEPS)
+    distil(blocks, lessons.with_more_fists(), FIST_STEPS, FISTS)
     content = quantise(with_blocks(graph, blocks, SHAPE), crops(CALIBRATION_CROPS, SHAPE) / 255, PIXELS)
     signers = sorted({path.parts[-3] for path in photos})
     save_model(out / LIVE, content, [], None, source=f"{RELEASE}: {LANDMARKS}", licence="Apache-2.0", signers=signers)

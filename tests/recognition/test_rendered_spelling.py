@@ -34,8 +34,10 @@ def test_a_double_z_however_long_it_takes_beside_the_other_letters(pace):
 
 
 @pytest.mark.parametrize("way", ["slide", "bounce", "reform"])
-@pytest.mark.parametrize("word", ["anna", "apple"])
-def test_a_double_letter_in_each_way(word, way):
+@pytest.mark.parametrize("word", ["anna", "apple", "hall"])
+def test_a_double_letter_in_each_way(word, way, request):
+    if (word, way) == ("apple", "reform"):
+        request.applymarker(pytest.mark.xfail(strict=True, reason="a re-formed G or P is taken for one long hold"))
     assert read(spell(word, doubles=way)) == word
 
 

@@ -14,7 +14,7 @@ pytest.importorskip("torch", reason="training needs the `train` extra")
 from rendered_hand import POSES, draw
 
 from handspell.training.bottlenecks import as_input, read_blocks, through, with_blocks
-from handspell.training.distilling import Lessons, ask, distil, views
+from handspell.training.distilling import FISTS, Lessons, ask, distil, views
 from handspell.training.halving import halve
 from handspell.training.mediapipe_graphs import landmark_graph
 from handspell.training.pruning import prune
@@ -50,7 +50,9 @@ def test_the_small_network_learns_and_keeps_its_answers_in_int8(tmp_path):
         return through(blocks, as_input(lessons.crops[sure])).mean((2, 3))[:, 1:].detach().numpy()
 
     before = halve(prune(read_blocks(graph), crops, 1.0), crops, 100)
-    distil(after := deepcopy(before), lessons, 16)
+    distil(after := deepcopy(before), lessons, 12)
+    distil(after, fists := lessons.with_more_fists(), 4, FISTS)
+    assert len(lessons.crops) / 3 + 1 < len(fists.crops) < len(lessons.crops)
     errors = [np.abs(joints(blocks) - lessons.joints.numpy()[sure]).mean() for blocks in (before, after)]
     assert errors[1] < 0.7 * errors[0]
     int8 = Network(quantise(with_blocks(graph, after, SHAPE), lessons.crops[::4] / 255, PIXELS), OUTPUTS)

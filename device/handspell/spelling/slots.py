@@ -42,6 +42,7 @@ MOST_BLANK = 0.7
 SHAPELESS = 0.16
 EVENNESS = 0.8
 SLOW_HOLD = 0.45
+AMPLE = 1.2  # usual holds
 SETTLING = 4.0
 SETTLING_POSE = 0.4
 LONGEST_SETTLING = 1.6
@@ -121,6 +122,8 @@ def _letter_odds(holds: list[Hold], forming: bool) -> list[float]:
         share = 0 if forming and index == last else MIDDLE_SHARE if 0 < index < last else EDGE_SHARE
         proof = (hold.weight + min(hold.unseen, hold.weight / 2)) * hold.clarity**0.5
         odds.append(STEEPNESS * math.log(proof / (MIN_WEIGHT + share * usual * evenness)))
+        if last > 1 and proof > max(AMPLE * usual, SLOW_HOLD):  # No word list may talk away so plain a letter.
+            odds[-1] = max(odds[-1], DOUBTFUL)
     for index, (first, second) in enumerate(pairwise(holds)):
         # A slow signer's letters have a movement between them. Without one, a shape was only settling.
         uneven = not 0.6 < first.weight / second.weight < 1 / 0.6 and not (forming and index + 1 == last)

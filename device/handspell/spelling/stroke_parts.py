@@ -10,8 +10,14 @@ from handspell.spelling.strokes import is_stroke, is_twist
 
 STROKE_PAUSE = 0.6
 UNCLEAR = 0.5  # the clarity of a hand whose finger is end-on, as it often is in a stroke
+_VAGUE = 0.75
 BEFORE_STROKE = {J: {"i", "y"}, Z: {"1", "d", "x", "g", "p", "q"}, WIPE: {"5", "4"}}
 _AFTER_STROKE = {J: {"g", "q", "p", NO_LETTER}, Z: BEFORE_STROKE[Z], WIPE: BEFORE_STROKE[WIPE]}
+
+
+def _is_passing(hold: Hold) -> bool:
+    """Too brief to be a letter, or nearly so and vague as well."""
+    return hold.weight <= BRIEF * (2 if hold.kind == HOLD and hold.clarity < _VAGUE else 1)
 
 
 def whole_strokes(pieces: list[Hold], labels: list[str]) -> list[Hold]:
@@ -35,7 +41,7 @@ def _stroke_from(pieces: list[Hold], first: int, labels: list[str]) -> tuple[Hol
             break
         if piece.kind == whole.kind:
             whole, after = whole.joined(piece), index + 1
-        elif piece.weight > BRIEF:
+        elif not _is_passing(piece):
             own = BEFORE_STROKE[whole.kind] | {NO_LETTER, labels[whole.label]}
             if piece.kind in (J, Z) or (labels[piece.label] not in own and piece.clarity > UNCLEAR):
                 break
@@ -67,7 +73,7 @@ def without_stroke_ends(holds: list[Hold], labels: list[str]) -> list[Hold]:
             while 0 <= other < len(holds) and holds[other].kind == HOLD:
                 if labels[holds[other].label] in shapes:
                     ends.add(other)
-                elif holds[other].weight > BRIEF:
+                elif not _is_passing(holds[other]):
                     break
                 other += step
     return dropped(holds, ends)

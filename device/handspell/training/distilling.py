@@ -12,6 +12,7 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from handspell.media.photos import load_photo
+from handspell.spelling.features import lengths, pose_of
 from handspell.training.augment import moved_into, recoloured, varied_view
 from handspell.training.bottlenecks import Block, as_input, through
 from handspell.training.pruning import JOINT_WEIGHTS
@@ -25,10 +26,9 @@ View = tuple[np.ndarray, Region]
 
 _BATCH = 32
 _WHITENING_BATCHES = 8
-_RATE = 0.0006
 _PRESENCE_WEIGHT = 5.0
 _SURENESS_WEIGHT = 0.5  # The tracker and the search in photos also tell a sure hand from a very sure one.
-_APPEARANCE_WEIGHT = 20.0
+_FIST_PALMS = 0.75  # from the palm's centre to the furthest fingertip
 _MISFIT_SHARE = 0.2
 _NO_HAND_SHARE = 0.08
 _OTHER_ROOM_SHARE = 0.3
@@ -63,6 +63,18 @@ def views(
 
 
 @dataclass(frozen=True)
+class Emphasis:
+    rate: float
+    thumb: float
+    appearance: float
+
+
+EVEN = Emphasis(rate=0.0006, thumb=1, appearance=20)
+# A, E, M, N, S and T differ by little but the thumb's tip, of which little may show.
+FISTS = Emphasis(rate=0.0003, thumb=3, appearance=40)
+
+
+@dataclass(frozen=True)
 class Lessons:
     crops: np.ndarray
     joints: torch.Tensor
@@ -80,6 +92,13 @@ class Lessons:
         joints[:, 1, ::3] = landmarks.SIDE - 1 - joints[:, 1, ::3]
         return cls(np.concatenate([crops, crops[:, :, ::-1]]), joints.mean(1), presence.mean(1), appearance[:, 0])
 
+    def with_more_fists(self) -> "Lessons":
+        """Every fist, and a third of the rest."""
+        poses = pose_of(self.joints.numpy().reshape(-1, 21, 3) * (1, 1, landmarks.DEPTH_SCALE))
+        fists = (lengths(poses[:, 8::4]).max(1) < _FIST_PALMS) & (self.presence[:, 0].numpy() > 0.9)
+        kept = np.concatenate([np.flatnonzero(fists), np.flatnonzero(~fists)[::3]])
+        return Lessons(self.crops[kept], self.joints[kept], self.presence[kept], self.appearance[kept])
+
 
 def ask(teacher: Network, source: Iterator[View], shape: tuple[int, int], count: int) -> Lessons:
     crops, answers = [], []
@@ -90,31 +109,31 @@ def ask(teacher: Network, source: Iterator[View], shape: tuple[int, int], count:
     return Lessons.of(np.array(crops), np.array(answers))
 
 
-def _loss(blocks: list[Block], lessons: Lessons, chosen: torch.Tensor) -> torch.Tensor:
+def _loss(blocks: list[Block], lessons: Lessons, chosen: torch.Tensor, emphasis: Emphasis) -> torch.Tensor:
     *body, last = blocks
     appearance = last.inside(through(body, as_input(lessons.crops[chosen.numpy()]))).mean((2, 3), keepdim=True)
     logit, joints = last.narrow(appearance).flatten(1).tensor_split([1], 1)
     presence = lessons.presence[chosen]
-    misplaced = functional.smooth_l1_loss(
-        JOINT_WEIGHTS * joints, JOINT_WEIGHTS * lessons.joints[chosen], reduction="none"
-    )
+    weights = JOINT_WEIGHTS.clone()
+    weights[3 * 3 : 3 * 5] *= emphasis.thumb  # its last two joints
+    misplaced = functional.smooth_l1_loss(weights * joints, weights * lessons.joints[chosen], reduction="none")
     # The classifier reads the square root.
     unlike = ((appearance.flatten(1) + 0.05).sqrt() - (lessons.appearance[chosen] + 0.05).sqrt()).abs()
     return (
         (misplaced * presence).mean()
         + _PRESENCE_WEIGHT * functional.binary_cross_entropy_with_logits(logit, presence)
         + _SURENESS_WEIGHT * functional.smooth_l1_loss(logit, presence.logit(0.003))
-        + _APPEARANCE_WEIGHT * (unlike * (presence + 0.1)).mean()
+        + emphasis.appearance * (unlike * (presence + 0.1)).mean()
     )
 
 
-def distil(blocks: list[Block], lessons: Lessons, steps: int) -> None:
+def distil(blocks: list[Block], lessons: Lessons, steps: int, emphasis: Emphasis = EVEN) -> None:
     """Changes the blocks in place. Depthwise layers stay: PyTorch takes as long over their slopes as over the rest."""
     torch.manual_seed(0)
     count = len(lessons.crops)
     epochs = [torch.randperm(count) for _ in range(steps * _BATCH // count + 1)]
     batches = torch.cat(epochs).split(_BATCH)[:steps]
     usual = (blocks[0](as_input(lessons.crops[chosen.numpy()])) for chosen in batches[:_WHITENING_BATCHES])
-    optimiser = WhitenedAdam(blocks[1:], usual, _RATE, steps)
+    optimiser = WhitenedAdam(blocks[1:], usual, emphasis.rate, steps)
     for chosen in tqdm(batches, "Distilling", disable=None, leave=False):
-        optimiser.reduce(_loss(blocks, lessons, chosen))
+        optimiser.reduce(_loss(blocks, lessons, chosen, emphasis))

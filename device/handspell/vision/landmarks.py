@@ -12,7 +12,7 @@ LIVE = "landmarks_live.tflite"  # distilled from the full one, for a third of th
 SIDE = 224  # of the square in whose pixels the network answers, whatever it is shown
 OUTPUTS = ("points", "presence", "appearance")
 MIN_PRESENCE = 0.5
-_DEPTH_SCALE = 1 / 0.4  # MediaPipe's, so that our z matches recorded landmarks
+DEPTH_SCALE = 1 / 0.4  # MediaPipe's, so that our z matches recorded landmarks
 
 
 def render(rgb: np.ndarray, region: Region, shape: tuple[int, ...]) -> np.ndarray:
@@ -37,5 +37,5 @@ class Landmarker:
         points = values.reshape(21, 3)
         to_picture = region.to_picture(SIDE)
         points[:, :2] = points[:, :2] @ to_picture[:, :2].T + to_picture[:, 2]
-        points[:, 2] *= _DEPTH_SCALE * region.size / SIDE
+        points[:, 2] *= DEPTH_SCALE * region.size / SIDE
         return Hand(points, float(presence[0]), appearance)
