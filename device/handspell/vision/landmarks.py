@@ -8,7 +8,7 @@ from handspell.vision.model import MODELS, Network, load_network, read_model
 from handspell.vision.region import Region, brighten
 
 FULL = "landmarks.tflite"
-LIVE = "landmarks_live.tflite"  # distilled from the full one, for a third of the work
+LIVE = "landmarks_live.tflite"  # distilled from the full one, for under two fifths of the work
 SIDE = 224  # of the square in whose pixels the network answers, whatever it is shown
 OUTPUTS = ("points", "presence", "appearance")
 MIN_PRESENCE = 0.5
