@@ -8,7 +8,7 @@ import numpy as np
 
 from handspell.events import Event, Word
 from handspell.spelling.holds import Hold
-from handspell.spelling.movement import states_of
+from handspell.spelling.movement import Z, states_of
 from handspell.spelling.signs.trace import LONGEST_SECONDS, Match, Resampler, Spotter
 from handspell.spelling.speller import Speller
 from handspell.spelling.word import WordInProgress
@@ -152,6 +152,7 @@ class SigningSpeller(Speller):
             return []  # Its letters, once said, could not be taken back.
         visit = self._last.time - self._seen_since
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS and visit > _GLIMPSE_SECONDS
+        alone &= all(slot.hold.kind != Z for slot in self._word.slots)  # A Z's whole path was checked.
         needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _needed_amid_movement(best)
         needed = max(needed, (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0)
         self._best = None
