@@ -57,7 +57,7 @@ def main(data: Path) -> None:
                 frames = zip(take.points, take.times, strict=True)
                 events = [event for points, seconds in frames for event in speller.feed(Hand(points), seconds)]
                 pairs[label].append((text, transcript(events + speller.finish())))
-        rates = (f"{label} {character_error(read)['character_error_rate']:.1%}" for label, read in pairs.items())
+        rates = (f"{label} {character_error(read)['character_error_rate']:.2%}" for label, read in pairs.items())
         click.echo(f"{make.__name__}s: {', '.join(rates)}")
 
 

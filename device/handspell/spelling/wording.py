@@ -13,7 +13,7 @@ from handspell.spelling.language import Language
 from handspell.spelling.slots import Slot
 
 NEAR_TIE = 3.0  # log odds; a shape that is clearer than this stands, whatever the language model thinks
-LANGUAGE_WEIGHT = 0.48
+LANGUAGE_WEIGHT = 0.45
 _BEAM = 16
 _SWITCH_COST = 2.2  # between letters and digits within a word
 _NUMBER_COST = 1.0
