@@ -23,7 +23,7 @@ _ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_
 
 # FFmpeg and OpenCV write to stderr themselves. Each failure is reported once, as a MediaError.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-cv2.setLogLevel(0)
+cv2.utils.logging.setLogLevel(0)
 
 
 class Video(NamedTuple):
