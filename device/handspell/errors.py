@@ -7,3 +7,7 @@ class HandspellError(Exception):
 
 class ModelError(HandspellError):
     """A model file is missing, damaged, or not the one that its manifest describes."""
+
+
+class NotTextError(HandspellError):
+    """Bytes in none of the encodings that text files come in. Whoever read them adds the file's name."""

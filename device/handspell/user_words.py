@@ -4,8 +4,9 @@ import re
 import unicodedata
 from pathlib import Path
 
-from handspell.errors import HandspellError
+from handspell.errors import HandspellError, NotTextError
 from handspell.state import state_dir
+from handspell.text import decode
 
 MAX_BYTES = 1_000_000
 
@@ -21,14 +22,19 @@ def parse_words(text: str) -> tuple[str, ...]:
 
 
 def load_words() -> tuple[str, ...]:
+    return parse_words(words_text())
+
+
+def words_text() -> str:
+    """The list as its owner wrote it, and empty if there is none."""
     path = words_path()
     try:
         if path.stat().st_size > MAX_BYTES:
             raise HandspellError(f"{path}: larger than the limit of {MAX_BYTES // 1_000_000} MB")
-        return parse_words(path.read_text(encoding="utf-8-sig"))
+        return decode(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
-        return ()
-    except UnicodeDecodeError as error:
-        raise HandspellError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+        return ""
+    except NotTextError as error:
+        raise HandspellError(f"{path}: {error}") from error
     except OSError as error:
         raise HandspellError(f"{path}: {error.strerror}") from error

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handspell.errors import HandspellError
+from handspell.text import is_one_line
 
 COMMANDS = ("space", "delete", "repeat")
 TAKES_WANTED = 3
@@ -46,7 +47,7 @@ class SignTake:
 def check_phrase(text: str, is_command: bool = False) -> None:
     if is_command and text not in COMMANDS:
         raise SignError(f"{text!r} is not a command; the commands are {', '.join(COMMANDS)}")
-    if not text.strip() or len(text) > MAX_PHRASE or not text.isprintable():
+    if len(text) > MAX_PHRASE or not is_one_line(text):
         raise SignError(f"a sign's phrase must be one line of 1 to {MAX_PHRASE} characters")
 
 
