@@ -12,7 +12,7 @@ MODULES=/etc/modules-load.d/handspell.conf
 BOOT_CONFIG=/boot/firmware/config.txt
 BLOCK_START='# BEGIN Handspell: install.sh replaces this block'
 BLOCK_END='# END Handspell'
-PACKAGE_FILES=(pyproject.toml README.md LICENSE NOTICE device)
+RELEASE_FILES=(pyproject.toml README.md LICENSE NOTICE device models requirements/pi.txt systemd)
 NEEDED_MB=800
 
 dry_run=false
@@ -85,8 +85,8 @@ check_may_change_system() {
 }
 
 check_system() {
-    grep -qxE 'VERSION_CODENAME=(bookworm|trixie)' /etc/os-release ||
-        fail "this needs Raspberry Pi OS Bookworm or Trixie. On other systems, install with pip as README.md says."
+    grep -qx 'VERSION_CODENAME=trixie' "$1" ||
+        fail "this needs Raspberry Pi OS Trixie, and nothing was changed. docs/installer.md tells how to move to it."
     # uname says aarch64 on 32-bit Raspberry Pi OS too, as that boots a 64-bit kernel.
     [[ $(dpkg --print-architecture) == *64 ]] ||
         fail "this system is 32-bit. Write the 64-bit Raspberry Pi OS to the card."
@@ -106,13 +106,14 @@ replace_block() {
     ' "$1" || fail "Handspell's block in $1 has lost its last line, \"$BLOCK_END\". Put that back, or delete the block."
 }
 
-# Prints config.txt as it should be. The block remembers the kind of speaker.
+# Prints config.txt as it should be. The block remembers the kind of speaker, for later runs and for the service.
 wanted_boot_config() {
     local kind block
     kind=${sound:-$(sed -n 's/^# install.sh --sound \([a-z0-9]*\).*/\1/p' "$1" | head -n 1)}
     kind=${kind:-usb}
     block=$(
         printf '%s\n' "$BLOCK_START" "# install.sh --sound $kind" '[all]'
+        printf '%s\n' '# Ends the overlay above, which would take the parameters below for its own.' 'dtoverlay='
         cat "$SOURCE/firmware_config/display.txt" "$SOURCE/firmware_config/sound-$kind.txt"
         echo "$BLOCK_END"
     )
@@ -164,15 +165,15 @@ set_up_state() {
 # Changes whenever the same steps would build a different release.
 fingerprint() {
     {
-        (cd "$SOURCE" && find -L "${PACKAGE_FILES[@]}" constraints.txt systemd \
-            \( -name __pycache__ -o -name '*.egg-info' \) -prune -o -type f -exec sha256sum {} +) | LC_ALL=C sort
+        (cd "$SOURCE" && find "${RELEASE_FILES[@]}" -name __pycache__ -prune -o -type f -exec sha256sum {} +) |
+            LC_ALL=C sort
         dpkg-query -W python3 python3-numpy 2>/dev/null || true
     } | sha256sum
 }
 
 # Runs the demo as the service's user, away from its state.
 try_release() {
-    local output modules='ai_edge_litert.interpreter, cv2, gpiozero, luma.oled.device'
+    local output modules='ai_edge_litert.interpreter, av, cv2, gpiozero, luma.oled.device'
     if is_pi; then modules+=', lgpio, picamera2'; fi
     # shellcheck disable=SC2016  # The inner shell expands these.
     output=$(runuser -u handspell -- env -i PATH=/usr/bin:/bin sh -ec '
@@ -187,13 +188,15 @@ try_release() {
 build_release() {
     local work=$1/build
     (($(df --output=avail -m /opt | tail -n 1) >= NEEDED_MB)) || fail "this needs $NEEDED_MB MB free on the card."
-    /usr/bin/python3 -m venv --system-site-packages "$1"
-    # pip writes into the folder that it builds, so it gets a copy. /tmp will not do: on Trixie it is in RAM.
-    mkdir "$work"
-    (cd "$SOURCE" && cp -rL "${PACKAGE_FILES[@]}" "$work")
-    /usr/bin/python3 -Ic 'import numpy; print(f"numpy=={numpy.__version__}")' >"$work/pins.txt"
-    cat "$SOURCE/constraints.txt" >>"$work/pins.txt"
-    TMPDIR=$work "$1/bin/pip" install --quiet --no-cache-dir --only-binary :all: --constraint "$work/pins.txt" "$work"
+    # uv and its downloads stay inside the release until it is built. /tmp will not do, as it is in RAM.
+    mkdir -p "$work"
+    (
+        export PATH=/usr/bin:/bin XDG_CACHE_HOME=$work TMPDIR=$work
+        "$SOURCE/scripts/uv" venv --quiet --python /usr/bin/python3 --allow-existing --system-site-packages "$1"
+        # pi.txt lists all but numpy, which stays apt's. The service could not save its own bytecode.
+        "$SOURCE/scripts/uv" pip install --quiet --python "$1" --compile-bytecode --no-deps \
+            --requirements "$SOURCE/requirements/pi.txt" "$SOURCE"
+    )
     rm -r "$work"
     install -m 644 "$SOURCE/systemd/handspell.service" "$1"
     fingerprint >"$1/fingerprint"
@@ -262,7 +265,6 @@ offer_pairing() {
 
 install_handspell() {
     local boot_config
-    check_system
     if is_pi; then
         boot_config=$(wanted_boot_config "$BOOT_CONFIG")
     else
@@ -302,6 +304,7 @@ uninstall_handspell() {
 
 main() {
     parse_options "$@"
+    $uninstalling || check_system /etc/os-release
     $dry_run || check_may_change_system
     umask 022
     cd /

@@ -1,7 +1,8 @@
 """Counts Arm instructions under qemu, for each network and for a frame of the demo clip. Counts are not times.
 
-    sudo scripts/check-arm64 bookworm     # once, to make the arm64 root
-    python benchmarks/arm_counts.py [--frames N]
+    sudo scripts/check-arm64              # once, to make the arm64 root
+    scripts/train --recipes               # once, for the pip that fetches the float networks
+    .venv-train/bin/python benchmarks/arm_counts.py [--frames N]
 
 It needs gcc and Debian's qemu-user, as the static qemu takes no plugins. It counts the working tree's code and models.
 A frame's float figure is the same frames and runs, with each hand network's run priced at the float original's count.
@@ -33,7 +34,7 @@ from handspell.media.videos import read_frames  # noqa: E402
 from handspell.vision import model  # noqa: E402
 
 CLIP = REPOSITORY / "device/handspell/assets/demo.mp4"
-ROOT = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "handspell/bookworm-arm64"
+ROOT = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "handspell/trixie-arm64"
 FLOAT = {"palm": PALM, "landmarks": LANDMARKS, "landmarks_live": LANDMARKS}
 
 LITE = "mediapipe/modules/hand_landmark/hand_landmark_lite.tflite"

@@ -1,6 +1,6 @@
-"""`Reader.feed` beside stock MediaPipe Hands, on the same decoded frames. Needs mediapipe==0.10.21. Linux only.
+"""`Reader.feed` beside stock MediaPipe Hands, on the same decoded frames. Linux only.
 
-    python benchmarks/stock.py DATA [--every 1]
+    PYTHONPATH=. .venv/bin/python benchmarks/stock.py DATA [--every 1]    # after scripts/test
 
 DATA holds videos/labels.csv. CPU time is that of all threads. The exit status is 1 if a target is missed.
 """
@@ -16,10 +16,10 @@ from pathlib import Path
 import click
 import cv2
 import flatbuffers
-import mediapipe
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
+from reference import MEDIAPIPE_MODULES, Found, Reference, reference_process
 
 from handspell import Reader
 from handspell.dataset import listed_clips
@@ -53,27 +53,26 @@ def timed(work: Callable[..., object], *arguments: object) -> tuple[object, tupl
     return result, (1000 * (time.process_time() - cpu), 1000 * (time.perf_counter() - wall))
 
 
-def race(reader: Reader, frames: Frames) -> dict[str, np.ndarray]:
+def race(reader: Reader, stock: Reference, frames: Frames) -> dict[str, np.ndarray]:
     """Each system's times for each frame, and whether the hand moved, as stock's default sees it."""
     frames = list(frames)
     times = {"ours": np.array([timed(reader.feed, *frame)[1] for frame in frames])}
     reader.finish()
     for name, options in STOCK.items():
-        with mediapipe.solutions.hands.Hands(**options) as hands:
-            hands.process(np.zeros_like(frames[0][0]))  # Its first frame loads the graph.
-            results, costs = zip(*(timed(hands.process, rgb) for rgb, _ in frames), strict=True)
-        times[name] = np.array(costs)
+        stock.start_hands(**options)
+        stock.find_hands(np.zeros_like(frames[0][0]))  # Its first frame loads the graph.
+        results = [stock.find_hands(rgb) for rgb, _ in frames]
+        times[name] = np.array([(found.cpu_ms, found.elapsed_ms) for found in results])
         if name == "default":
-            times["moving"] = moving(results, frames[0][0].shape)
+            times["moving"] = moving(results)
     return times
 
 
-def moving(results: tuple, shape: tuple[int, ...]) -> np.ndarray:
+def moving(results: list[Found]) -> np.ndarray:
     points = np.full((len(results), 21, 2), np.nan)
-    for row, result in zip(points, results, strict=True):
-        if result.multi_hand_landmarks:
-            highest = min(result.multi_hand_landmarks, key=lambda hand: hand.landmark[0].y)
-            row[:] = [(joint.x * shape[1], joint.y * shape[0]) for joint in highest.landmark]
+    for row, found in zip(points, results, strict=True):
+        if len(found.hands):
+            row[:] = min(found.hands, key=lambda hand: hand[0, 1])  # The highest wrist.
     steps = np.linalg.norm(np.diff(points, axis=0, prepend=np.nan), axis=2).mean(1)
     return steps * FPS / (2 * np.linalg.norm(points[:, 9] - points[:, 0], axis=1)) > MOVING
 
@@ -89,10 +88,10 @@ def compare(title: str, times: dict[str, np.ndarray], limits: dict[str, float], 
     return [check(f"ours / {name}", cpu["ours"] / cpu[name], limit) for name, limit in limits.items()]
 
 
-def words(reader: Reader, clips: list) -> list[bool]:
+def words(reader: Reader, stock: Reference, clips: list) -> list[bool]:
     parts = defaultdict(list)
     for clip in clips:
-        times = race(reader, at_640(clip.path))
+        times = race(reader, stock, at_640(clip.path))
         for name, values in (times | {"fluent": np.full(len(times["ours"]), clip.signer == FLUENT)}).items():
             parts[name].append(values)
     times = {name: np.concatenate(values) for name, values in parts.items()}
@@ -116,7 +115,7 @@ def filmed(pictures: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, float]]
         yield lit.clip(0, 255).astype(np.uint8), n / FPS
 
 
-def empty_room(reader: Reader, room: list[tuple[np.ndarray, float]]) -> list[bool]:
+def empty_room(reader: Reader, stock: Reference, room: list[tuple[np.ndarray, float]]) -> list[bool]:
     stamps = np.array([seconds for _, seconds in room])
     there_and_back = stamps[-1] - np.abs(np.arange(10 * FPS) / FPS % (2 * stamps[-1]) - stamps[-1])
     scenes = {
@@ -124,9 +123,8 @@ def empty_room(reader: Reader, room: list[tuple[np.ndarray, float]]) -> list[boo
         "moving as filmed": [room[index][0] for index in np.searchsorted(stamps, there_and_back)],
     }
     limits = dict.fromkeys(STOCK, 1 / 20)
-    return [
-        m for name, scene in scenes.items() for m in compare(f"No hand, {name}", race(reader, filmed(scene)), limits)
-    ]
+    races = {name: race(reader, stock, filmed(scene)) for name, scene in scenes.items()}
+    return [met for name, times in races.items() for met in compare(f"No hand, {name}", times, limits)]
 
 
 def cut_out_hand(reader: Reader, path: Path) -> np.ndarray:
@@ -193,10 +191,9 @@ def as_float(content: bytes) -> bytes:
 
 
 def float_against_int8() -> None:
-    originals = Path(mediapipe.__file__).parent / "modules"
     for path in sorted(MODELS.glob("*.tflite")):
         name, shipped = path.stem, path.read_bytes()
-        exact = (originals / ORIGINALS[name]).read_bytes() if name in ORIGINALS else as_float(shipped)
+        exact = (MEDIAPIPE_MODULES / ORIGINALS[name]).read_bytes() if name in ORIGINALS else as_float(shipped)
         pair = [Interpreter(model_content=content, num_threads=1) for content in (exact, shipped)]
         for network in pair:
             network.allocate_tensors()
@@ -206,7 +203,7 @@ def float_against_int8() -> None:
 
 
 def memory(clip: Path) -> bool:
-    """In a process without MediaPipe, which reports its own peak: a child's ru_maxrss starts from its parent's."""
+    """In a fresh process, which reports its own peak: a child's ru_maxrss starts from its parent's."""
     script = (
         "import sys; from handspell import Reader; from handspell.media.videos import read_frames; reader = Reader()\n"
         "for frame in read_frames(sys.argv[1]): reader.feed(*frame)\n"
@@ -224,8 +221,10 @@ def main(data: Path, every: int) -> None:
     clips = [clip for n, clip in enumerate(clips) if n % every == 0 or clip.signer == FLUENT]
     reader, room = Reader(), at_640(data / ROOM)
     float_against_int8()
-    met = [memory(clips[-1].path), *entering(reader, room[0][0], clips), *empty_room(reader, room)]
-    sys.exit(0 if all(met + words(reader, clips)) else 1)
+    met = [memory(clips[-1].path), *entering(reader, room[0][0], clips)]
+    with reference_process() as stock:
+        met += empty_room(reader, stock, room) + words(reader, stock, clips)
+    sys.exit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":

@@ -90,6 +90,13 @@ first_boot() {
     installer --dry-run >/dev/null
     [[ $(system_files) == "$before" ]]
 
+    step "an older system is refused, and nothing is changed"
+    sed -i s/trixie/bookworm/ /usr/lib/os-release
+    before=$(system_files)
+    refuses installer
+    [[ $(system_files) == "$before" ]]
+    sed -i s/bookworm/trixie/ /usr/lib/os-release
+
     step "a first install whose service does not start takes itself away"
     break_unit
     refuses installer
@@ -119,13 +126,13 @@ first_boot() {
     check_running
 
     step "an upgrade that cannot download leaves the old install"
-    echo '# newer' >>"$CHECKOUT/constraints.txt"
+    echo '# newer' >>"$CHECKOUT/requirements/pi.txt"
     check_failed_upgrade installer
     sed -i /no-index/d /etc/pip.conf
 
     step "an upgrade whose connection drops leaves the old install"
-    echo '# newer' >>"$CHECKOUT/constraints.txt"
-    check_failed_upgrade timeout --signal HUP 6 "$CHECKOUT/install.sh"
+    echo '# newer' >>"$CHECKOUT/requirements/pi.txt"
+    check_failed_upgrade timeout --signal HUP 3 "$CHECKOUT/install.sh"
 
     step "an upgrade with a damaged model leaves the old install"
     truncate -s 100 "$CHECKOUT"/models/*.tflite

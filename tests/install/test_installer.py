@@ -39,10 +39,12 @@ def settings_of(config):
 
 @pytest.fixture(scope="module")
 def installer():
-    """Runs a copy of install.sh without root, so that no mistake in it can change this machine."""
+    """Runs a copy of install.sh without root, so that no mistake in it can change this machine. It sees Trixie."""
     with tempfile.TemporaryDirectory(suffix=" with space") as folder:
         Path(folder).chmod(0o755)
-        shutil.copy(REPOSITORY / "install.sh", folder)
+        Path(folder, "os-release").write_text("VERSION_CODENAME=trixie\n")
+        script = (REPOSITORY / "install.sh").read_text().replace("/etc/os-release", '"$SOURCE/os-release"')
+        Path(folder, "install.sh").write_text(script)
         shutil.copytree(REPOSITORY / "firmware_config", Path(folder, "firmware_config"))
         user = "nobody" if os.geteuid() == 0 else None
         yield lambda *options: subprocess.run(
@@ -52,18 +54,23 @@ def installer():
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="shellcheck is not installed")
 def test_scripts_pass_shellcheck():
-    scripts = ["install.sh", "scripts/check-install", "scripts/check-arm64", "tests/install/in_container.sh"]
-    subprocess.run(["shellcheck", *scripts], cwd=REPOSITORY, check=True)
+    scripts = ["install.sh", ".ci/run", *REPOSITORY.glob("scripts/*"), *REPOSITORY.glob("tests/**/*.sh")]
+    subprocess.run(["shellcheck", "--external-sources", *scripts], cwd=REPOSITORY, check=True)
 
 
 @pytest.mark.parametrize(
     ("sound", "lines"),
-    [("", []), ("usb", []), ("jack", ["dtparam=audio=on"]), ("max98357a", ["dtoverlay=max98357a,no-sdmode"])],
+    [
+        ("", []),
+        ("usb", []),
+        ("jack", ["dtparam=audio=on"]),
+        ("max98357a", ["dtoverlay=max98357a,no-sdmode", "dtoverlay="]),
+    ],
 )
-def test_block_applies_to_every_model_and_fits_the_firmware(sound, lines):
+def test_block_applies_to_every_model_outside_any_overlay_and_fits_the_firmware(sound, lines):
     config = with_block(STOCK, sound)
     added = settings_of(config.removeprefix(STOCK))
-    assert added == ["[all]", "dtparam=i2c_arm=on", "dtparam=i2c_arm_baudrate=400000", *lines]
+    assert added == ["[all]", "dtoverlay=", "dtparam=i2c_arm=on", "dtparam=i2c_arm_baudrate=400000", *lines]
     assert max(map(len, config.splitlines())) <= 98
 
 
@@ -98,8 +105,8 @@ def test_block_with_no_end_is_refused_rather_than_eating_the_file():
     ("script", "message"),
     [
         ('refuse_overlay "$config"', b"overlay file system"),
-        ("grep() { true; }; dpkg() { echo armhf; }; check_system", b"32-bit"),
-        ("grep() { false; }; check_system", b"Bookworm or Trixie"),
+        ('echo VERSION_CODENAME=trixie >"$config"; dpkg() { echo armhf; }; check_system "$config"', b"32-bit"),
+        ('echo VERSION_CODENAME=bookworm >"$config"; check_system "$config"', b"needs Raspberry Pi OS Trixie"),
     ],
 )
 def test_system_where_it_cannot_work_is_refused(script, message):
@@ -109,8 +116,6 @@ def test_system_where_it_cannot_work_is_refused(script, message):
 
 
 def test_dry_run_tries_the_release_before_it_switches_and_ends_with_doctor(installer):
-    if platform.freedesktop_os_release().get("VERSION_CODENAME") not in ("bookworm", "trixie"):
-        pytest.skip("install.sh is for Bookworm and Trixie")
     result = installer("--dry-run", "--sound=MAX98357A")
     assert result.returncode == 0, result.stderr
     steps = result.stdout
