@@ -12,6 +12,7 @@ def box(tmp_path, monkeypatch):
     for module in (capture, panel, speech):
         monkeypatch.setattr(module, "RETRY_SECONDS", 0.1)
     monkeypatch.setattr(service, "CHECK_SECONDS", 0.1)
+    monkeypatch.setattr(service, "EDIT_SECONDS", 0.05)
     monkeypatch.setattr(camera, "FRAME_SECONDS", 0.2)
     monkeypatch.setattr(camera, "FIRST_FRAME_SECONDS", 0.2)
     box = Box(tmp_path, monkeypatch)

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from handspell.appliance import checks
 from handspell.appliance.checks import Helper, run_checks
-from handspell.appliance.settings import Settings, parse_settings
+from handspell.appliance.settings import Settings
 from handspell.cli import main
 from handspell.hardware import board
 
@@ -19,8 +19,8 @@ def quick(monkeypatch, tmp_path):
     monkeypatch.setattr(board, "KERNEL_ARGUMENTS", tmp_path / "cmdline")
 
 
-def examine(settings=None, helper=None):
-    return {check.name: f"{check.result}: {check.message}" for check in run_checks(settings or Settings(), helper)}
+def examine(helper=None):
+    return {check.name: f"{check.result}: {check.message}" for check in run_checks(Settings(), helper)}
 
 
 def test_a_sound_box_passes_and_nothing_is_asked_without_a_terminal(box):
@@ -40,10 +40,11 @@ def test_missing_parts_fail_each_with_its_fix(box):
     assert "Plug one in" in found["camera"]["message"] and "aplay -l" in found["speaker"]["message"]
 
 
-def test_a_dark_room_bad_settings_and_a_forgetful_disk(box):
+def test_a_dark_room_bad_settings_and_a_forgetful_disk(box, home):
     box.sensor.scene //= 10
     board.KERNEL_ARGUMENTS.write_text("overlayroot=tmpfs console=tty1")
-    found = examine(parse_settings("[speech]\nrate = 1"))
+    (home / "settings.toml").write_text("[speech]\nrate = 1")
+    found = examine()
     assert found["light"].startswith("warning: Too dark")
     assert found["settings"].startswith("failed") and "80 to 450" in found["settings"]
     assert found["storage"].startswith("warning") and "raspi-config" in found["storage"]

@@ -110,7 +110,7 @@ def test_a_full_or_read_only_disk(box, monkeypatch, free_blocks, flags, cause):
 
 
 def test_settings_cut_short_by_an_editor_show_on_the_users_own_pins(box, home):
-    (home / "settings.toml").write_text('[spelling]\nalways = true\n[lights]\nred = 5\n[speech]\nvoice = "en')
+    (home / "settings.toml").write_text('[spelling]\nalways = true\n[lights]\nred = 5\n[mqtt]\nhost = "bro')
     box.boot(load_settings())
     spell_and_hear(box, "ok")
     box.wait_for_blinks(5, pin=5)

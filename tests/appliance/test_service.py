@@ -81,7 +81,7 @@ def test_commands_from_another_thread(box):
     box.service.send(Command.REPEAT)
     box.service.say("Thank you")
     wait_for(lambda: len(box.card.sounds()) == 4)
-    assert box.card.sounds() == [wav("ready"), wav("cat"), wav("cat"), wav("thank you")]
+    assert box.card.sounds() == [wav("ready"), wav("cat"), wav("cat"), wav("Thank you")]
 
 
 def test_a_slow_reader_gets_the_newest_frame_and_a_flood_of_commands_is_refused(box):

@@ -37,7 +37,7 @@ class Box:
         monkeypatch.setattr(Device, "pin_factory", self.pins)
 
     def boot(self, settings=None, real_reader=False, always=False):
-        settings = settings or Settings().changed("spelling", always=always)
+        settings = settings or (Settings().changed("spelling", always=True) if always else Settings())
         self.service = Service(settings, make_reader=None if real_reader else lambda: self.reader)
         self.service.broadcast.add(Lights(settings, self.service))
         self.service.broadcast.add(self.seen)

@@ -1,15 +1,12 @@
-import io
-import subprocess
 import threading
-import wave
 
 import pytest
 from fakes import wait_for
 from fakes.sound import SoundCard
 
-from handspell.hardware import speaker, voice
+from handspell.hardware import speaker
 from handspell.hardware.speaker import Speaker, SpeechError, has_sound_card
-from handspell.hardware.voice import Voice, pronounceable
+from handspell.speech.voice import Voice
 
 CARDS = {
     "vc4hdmi0": "vc4-hdmi - vc4-hdmi-0",
@@ -43,62 +40,11 @@ def fit(tmp_path, monkeypatch):
     return fit
 
 
-def seconds(wav):
-    with wave.open(io.BytesIO(wav)) as sound:
-        return sound.getnframes() / sound.getframerate()
-
-
-@pytest.mark.parametrize(
-    ("text", "phonemes"),
-    [
-        ("a", "eI"),
-        ("a b", "eI bi:"),
-        ("US", "Vs"),
-        ("dr", "di: A@"),
-        ("206", "tu: zi@roU sIks"),
-        ("a1", "eI wVn"),
-        ("a cat", "a# kat"),
-    ],
-)
-def test_it_says_what_was_spelled(text, phonemes):
-    said = subprocess.check_output(["espeak-ng", "-q", "-x", "-v", "en-us", pronounceable(text)], text=True)
-    assert said.replace("'", "").split() == phonemes.split()
-
-
-@pytest.mark.parametrize("text", ["hello", "-v", "--help", "[[h@loU]]", "a\0b", "é"])
-def test_text_is_never_an_option_or_a_code(text):
-    assert seconds(Voice().wav(text)) > 0.2
-    assert "[" not in pronounceable(text)
-
-
-def test_rate_and_leading_silence_apply():
-    plain = seconds(Voice().wav("hello"))
-    assert seconds(Voice(rate=320).wav("hello")) < plain * 0.7
-    assert seconds(Voice(lead_seconds=0.5).wav("hello")) == pytest.approx(plain + 0.5, abs=0.01)
-
-
-def test_an_unknown_voice_and_endless_text_are_errors():
-    with pytest.raises(SpeechError, match="espeak-ng --voices"):
-        Voice("zzz").wav("hello")
-    with pytest.raises(SpeechError, match="limit"):
-        Voice().wav("a" * 10_001)
-
-
-def test_espeak_that_never_answers_is_an_error(card, monkeypatch):
-    (card.folder / "espeak-ng").write_text("#!/bin/sh\nexec sleep 1")
-    (card.folder / "espeak-ng").chmod(0o755)
-    monkeypatch.setattr(voice, "TIMEOUT_SECONDS", 0.01)
-    with pytest.raises(SpeechError, match="did not answer"):
-        Voice().wav("hello")
-
-
 def test_a_missing_program_is_named_with_its_package(tmp_path, monkeypatch):
     wav = Voice().wav("hello")
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(SpeechError, match="apt install alsa-utils"):
         Speaker().play(wav)
-    with pytest.raises(SpeechError, match="apt install espeak-ng"):
-        Voice().wav("hello")
 
 
 def test_the_real_aplay_takes_our_audio_and_its_failure_is_reported():

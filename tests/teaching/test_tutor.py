@@ -76,6 +76,7 @@ def test_switching_in_the_settings_needs_no_restart(tutor, frames):
     tutor.learn_correction(word(tutor, frames).id, "bal")
     for arguments, text in (([], "bwl"), (["anna"], "bal")):
         handspell("profile", "use", *arguments)
+        tutor.refresh(load_settings())
         assert word(tutor, frames).text == text
 
 

@@ -1,4 +1,4 @@
-"""What `handspell doctor` checks, as data. Each check that does not pass says how to fix it."""
+"""What `handspell doctor` and the page's Status check, as data. Each check that does not pass says how to fix it."""
 
 import contextlib
 import dataclasses
@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from handspell.appliance.lending import BorrowError, borrow_hardware
-from handspell.appliance.settings import Settings, settings_path
+from handspell.appliance.settings import Settings, reload_settings, settings_path
 from handspell.appliance.speech import voice_for
 from handspell.appliance.status import COLOURS
 from handspell.errors import HandspellError
@@ -46,10 +46,20 @@ class Helper:
 
 
 def run_checks(settings: Settings, helper: Helper | None = None) -> Iterator[Check]:
-    """Takes a few seconds, during which a running service lends its hardware. Not for the frame thread."""
-    yield from _guarded("settings", _settings(settings))
-    yield from _guarded("models", _models(settings))
+    """Each judges the files as they are now: of `settings`, only what the command line has changed is kept."""
+    yield from file_checks(settings)
+    yield from hardware_checks(settings, helper)
+
+
+def file_checks(settings: Settings) -> Iterator[Check]:
+    yield from _settings(reload_settings(settings))
+    yield from _guarded("models", _models())
     yield _storage()
+
+
+def hardware_checks(settings: Settings, helper: Helper | None = None) -> Iterator[Check]:
+    """Takes a few seconds, during which a running service lends its hardware. Not for the frame thread."""
+    settings = reload_settings(settings)
     try:
         with borrow_hardware() as running:
             if running:
@@ -72,26 +82,22 @@ def _guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
 
 
 def _settings(settings: Settings) -> Iterator[Check]:
-    from handspell.user_words import load_words
+    """The same problems as the service's fault of this name."""
+    from handspell.appliance.readers import load_setup
 
-    for problem in settings.problems:
+    setup = load_setup(settings)
+    problems = [*settings.problems, *setup.problems]
+    for problem in problems:
         yield Check("settings", "failed", problem)
-    words = load_words()
-    if not settings.problems:
+    if not problems:
         source = settings_path() if settings_path().exists() else f"The defaults, as there is no {settings_path()}"
-        yield Check("settings", "ok", f"{source}; {len(words)} words of your own.")
+        yield Check("settings", "ok", f"{source}; {len(setup.words)} words of your own.")
 
 
-def _models(settings: Settings) -> Iterator[Check]:
-    from handspell.spelling.classifier import Classifier
-    from handspell.spelling.profiles import store
+def _models() -> Iterator[Check]:
     from handspell.vision.model import check_models
 
     check_models()
-    if settings.spelling.model_path:
-        Classifier(settings.spelling.model_path)
-    if settings.spelling.profile:
-        store.load(settings.spelling.profile)
     yield Check("models", "ok", "Each matches its manifest.")
 
 
@@ -146,8 +152,6 @@ def _speaker(settings: Settings, helper: Helper | None) -> Iterator[Check]:
     if helper and not helper.confirm('Did the speaker say "testing the speaker"? If you cannot tell, feel it or ask'):
         fix = "Turn it up with `alsamixer`, or set speech.card to another name from `aplay -l`."
         yield Check("speaker", "failed", f"Nothing came from {device}. {fix}")
-    elif "hdmi" in device.lower() and settings.speech.card == "auto":
-        yield Check("speaker", "warning", f"Only HDMI sound was found ({device}). Plug in a USB speaker.")
     else:
         yield Check("speaker", "ok", f"Played on {device}.")
 

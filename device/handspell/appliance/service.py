@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from handspell.appliance.budget import Budget, budget_ms
+from handspell.appliance.button import Presses
 from handspell.appliance.capture import Capture
+from handspell.appliance.edits import Edits
 from handspell.appliance.listeners import Broadcast
 from handspell.appliance.modes import Modes
-from handspell.appliance.settings import Settings
+from handspell.appliance.settings import CameraSettings, Settings, reload_settings
 from handspell.appliance.speech import Speech
 from handspell.appliance.status import Mode, Status
 from handspell.appliance.systemd import Notifier, is_service
@@ -32,7 +34,9 @@ if TYPE_CHECKING:
 MAX_WAITING_COMMANDS = 100
 MAX_SAY_CHARACTERS = 1000
 CHECK_SECONDS = 5.0
+EDIT_SECONDS = 0.5
 _IDLE_WAIT_SECONDS, _BUTTON_WAIT_SECONDS = 0.25, 0.02
+_CAMERA_CLOSE_SECONDS = 0.4
 log = logging.getLogger(__name__)
 
 
@@ -56,28 +60,27 @@ class Service:
         make_reader: Callable[[], "Reader"] | None = None,
         make_camera: Callable[[], Camera] | None = None,
     ) -> None:
-        camera = settings.camera
-        self._is_file = is_file(camera.source)
-        self._make_reader = make_reader or self._default_reader
+        self._make_reader, self._make_camera = make_reader or self._default_reader, make_camera
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._faults: dict[str, str] = {}
         self._speaking = self._closing = False
-        self._checked_at = -math.inf
+        self._checked_at = self._looked_at = -math.inf
+        self._edits = Edits()
         self._notifier = Notifier()
         self._thread = threading.Thread(target=self._run, name="frames", daemon=True)
         self.finished = threading.Event()
         self.error: Exception | None = None
         self.tutor: Tutor | None = None
-        self._words_problem = ""
         self.budget = Budget(budget_ms(settings.latency.budget_ms))
         self.broadcast = Broadcast()
         self.speech = Speech(settings.speech, lambda speaking: self.call(partial(self._set_speaking, speaking)))
         self.modes = Modes(settings, self.speech, self.broadcast.send_event)
-        self.capture = Capture(
-            make_camera or partial(open_camera, camera.source, camera.rotation, camera.focus_metres),
-            self._is_file,
-            wake=lambda: self.call(lambda: None),
-        )
+        self.capture = self._capture_from(settings.camera)
+
+    @property
+    def settings(self) -> Settings:
+        """As they are now."""
+        return self.modes.settings
 
     @property
     def status(self) -> Status:
@@ -108,12 +111,28 @@ class Service:
         """Runs `work` on the frame thread between frames, where it may use `modes` and `modes.reader`."""
         self._inbox.put(work)
 
-    def refresh_profile(self) -> None:
-        """On the frame thread: takes up a profile that was changed or switched."""
+    def refresh(self) -> None:
+        """On the frame thread: takes up the settings, words, profile and model as they are saved now."""
+        old, new = self.settings, reload_settings(self.settings)
+        self.modes.settings = new
         if self.tutor:
-            self.tutor.refresh()
-            problems = [*self.modes.settings.problems, self._words_problem, self.tutor.problem]
-            self._set_fault("settings", " ".join(filter(None, problems)))
+            self.tutor.refresh(new)
+        if new.speech != old.speech:
+            self.speech.use(new.speech)
+        if new.latency != old.latency:
+            self.budget.milliseconds = budget_ms(new.latency.budget_ms)
+        if new.button != old.button:
+            self.modes.presses = Presses(new.button.hold_seconds)
+        if new.camera != old.camera:
+            self.modes.lose_sight()
+            self.capture.close(_CAMERA_CLOSE_SECONDS)
+            self.capture = self._capture_from(new.camera)
+            self._announce()  # Tells it, before it starts, whether the camera is lent.
+            self.capture.start()
+        if new.spelling.always and not old.spelling.always:
+            self.modes.start()
+
+    refresh_profile = refresh
 
     def report(self, part: str, problem: str | None) -> None:
         """Shows or clears a fault in one of the parts of BLINK_CODES that the loop does not watch by itself."""
@@ -142,7 +161,7 @@ class Service:
         self.speech.close(0.1)
         if self._thread.is_alive():
             self._thread.join(0.4)
-        return all([self.broadcast.close(0.5), self.capture.close(0.4), not self._thread.is_alive()])
+        return all([self.broadcast.close(0.5), self.capture.close(_CAMERA_CLOSE_SECONDS), not self._thread.is_alive()])
 
     def _refuse_a_flood(self) -> None:
         if self._inbox.qsize() >= MAX_WAITING_COMMANDS:
@@ -161,7 +180,6 @@ class Service:
             self.finished.set()
 
     def _boot(self) -> None:
-        self._set_fault("settings", " ".join(self.modes.settings.problems))
         self.modes.advance(time.monotonic())
         self._check()
         self.modes.begin()
@@ -188,6 +206,10 @@ class Service:
             self._see(frame)
         if now - self._checked_at >= CHECK_SECONDS:
             self._check()
+        if now - self._looked_at >= EDIT_SECONDS:
+            self._looked_at = now
+            if self._edits.settled(self.settings):
+                self.refresh()
         self._watch_parts(now)
         self._announce()
         self._notifier.ping(now)
@@ -234,12 +256,11 @@ class Service:
         self.budget.feel(board.temperature())
         self._set_fault("disk", board.disk_problem(state_dir()))
         if self.modes.reader:
-            self.refresh_profile()
             return
         try:
             reader = self._make_reader()
         except ModelError as error:
-            if self._is_file:
+            if is_file(self.settings.camera.source):
                 raise
             self._set_fault("models", str(error))
             return
@@ -248,20 +269,18 @@ class Service:
         reader.finish()
         self.modes.reader = reader
         self._set_fault("models", None)
-        self.refresh_profile()
         if self.modes.mode is Mode.READY:
             self.modes.begin()
 
     def _default_reader(self) -> "Reader":
         from handspell.teaching.tutor import Tutor
-        from handspell.user_words import load_words
 
-        try:
-            words = load_words()
-        except HandspellError as error:
-            words, self._words_problem = (), str(error)
-        self.tutor = Tutor(self.modes.settings, words)
+        self.tutor = Tutor(self.settings)
         return self.tutor
+
+    def _capture_from(self, camera: CameraSettings) -> Capture:
+        make_camera = self._make_camera or partial(open_camera, camera.source, camera.rotation, camera.focus_metres)
+        return Capture(make_camera, is_file(camera.source), wake=lambda: self.call(lambda: None))
 
     def _set_speaking(self, speaking: bool) -> None:
         self._speaking = speaking
@@ -274,6 +293,8 @@ class Service:
 
     def _announce(self) -> None:
         faults, mode = dict(self._faults), self.modes.mode
+        if problems := [*self.settings.problems, *(self.tutor.setup.problems if self.tutor else ())]:
+            faults["settings"] = " ".join(problems)
         if self.modes.presses.stuck(self.modes.now):
             faults["button"] = "The button is stuck down. Free it, or check its wires for a short."
         for part, problem in faults.items() - self.status.faults.items():

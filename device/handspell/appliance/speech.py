@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Callable
 
 from handspell.appliance.settings import SpeechSettings
-from handspell.hardware.speaker import Speaker, SpeechError
-from handspell.hardware.voice import Voice
+from handspell.errors import HandspellError
+from handspell.hardware.speaker import Speaker
+from handspell.speech.voice import Voice
 
 BACKLOG = 8
 RETRY_SECONDS = 5.0
@@ -17,17 +18,14 @@ def voice_for(settings: SpeechSettings) -> Voice:
 
 
 class Speech:
-    """`on_speaking(True)` is called as a sound starts and `on_speaking(False)` as it ends, or `fault` changes.
-
-    `settings` may be replaced at any time, and applies from the next word.
-    """
+    """`on_speaking(True)` is called as a sound starts and `on_speaking(False)` as it ends, or `fault` changes."""
 
     def __init__(self, settings: SpeechSettings, on_speaking: Callable[[bool], None]) -> None:
         self.settings = settings
         self.fault: str | None = None
         self._on_speaking = on_speaking
         self._speaker = Speaker(settings.card)
-        self._waiting: deque[str] = deque(maxlen=BACKLOG)
+        self._waiting: deque[tuple[str, bool]] = deque(maxlen=BACKLOG)
         self._changed = threading.Condition()
         self._cancelled = threading.Event()
         self._busy = self._closed = False
@@ -39,12 +37,23 @@ class Speech:
         with self._changed:
             return not self._busy and not self._waiting
 
-    def say(self, text: str, skippable: bool = False) -> None:
-        """What is `skippable` is left out when speech is behind, as letters from a fast speller are."""
+    def say(self, text: str, skippable: bool = False, spelled: bool = False) -> None:
+        """What is `skippable` is left out when speech is behind, as letters from a fast speller are.
+
+        `spelled` is for letters and digits from the hand. Anything else is written text.
+        """
         with self._changed:
             if self.settings.speak != "nothing" and not (skippable and self._waiting):
-                self._waiting.append(text)
+                self._waiting.append((text, spelled))
                 self._changed.notify()
+
+    def use(self, settings: SpeechSettings) -> None:
+        """Speech that is turned off stops at once, and has no fault."""
+        with self._changed:
+            self.settings = settings
+            if settings.speak == "nothing":
+                self.cut_off()
+                self.fault = None
 
     def cut_off(self) -> None:
         with self._changed:
@@ -67,20 +76,20 @@ class Speech:
                 if self._closed:
                     return
                 # Empty text is a moment of silence, which tries a failed speaker again.
-                text = self._waiting.popleft() if self._waiting else ""
+                text, spelled = self._waiting.popleft() if self._waiting else ("", False)
                 self._busy = bool(text)
                 self._cancelled.clear()
                 self._speaker = Speaker(self.settings.card)
-            self._speak(text)
+            self._speak(text, spelled)
 
-    def _speak(self, text: str) -> None:
+    def _speak(self, text: str, spelled: bool) -> None:
         try:
-            wav = voice_for(self.settings).wav(text)
+            wav = voice_for(self.settings).wav(text, spelled)
             self._on_speaking(bool(text) and not self.fault)
             self._speaker.play(wav, self._cancelled)
             if not self._cancelled.is_set():
                 self.fault = None
-        except SpeechError as error:
+        except HandspellError as error:
             self.fault = str(error)
             with self._changed:
                 self._waiting.clear()  # Said long afterwards, they would only confuse.

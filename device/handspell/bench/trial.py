@@ -112,7 +112,7 @@ class TimedService(Service):
 
     def _speak(self, text: str, since: float) -> None:
         try:
-            Speaker("null").play(voice_for(self.modes.settings.speech).wav(text))
+            Speaker("null").play(voice_for(self.modes.settings.speech).wav(text, spelled=True))
             self._note("word end to audio", since)
         except SpeechError as error:
             self.speech_problem = str(error)

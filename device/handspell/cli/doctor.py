@@ -5,6 +5,8 @@ from functools import partial
 
 import click
 
+from handspell.text import printable
+
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None}
 
 
@@ -30,7 +32,6 @@ def command(camera: str | None, as_json: bool) -> None:
         if as_json:
             click.echo(json.dumps(dataclasses.asdict(check)))
         else:
-            click.echo(
-                f"{click.style(f'{check.result:<8}', fg=_COLOURS[check.result])} {check.name:<9} {check.message}"
-            )
+            result = click.style(f"{check.result:<8}", fg=_COLOURS[check.result])
+            click.echo(f"{result} {check.name:<9} {printable(check.message)}")
     sys.exit(1 if failed else 0)

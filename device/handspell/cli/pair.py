@@ -1,6 +1,7 @@
 import dataclasses
 import io
 import json
+from typing import Any
 
 import click
 
@@ -11,28 +12,31 @@ import click
     type=click.Choice(["owner", "viewer", "both"], case_sensitive=False),
     help="Replace a key. Screens that use the old one are cut off.",
 )
-@click.option("--local", is_flag=True, help="Close the page to the network, and give links for this machine alone.")
+@click.option(
+    "--network/--local",
+    default=None,
+    help="Open the page to the network, or close it and give links for this machine alone. The choice is kept.",
+)
 @click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="The port given to `run --port`, if any.")
 @click.option("--json", "as_json", is_flag=True, help="Print the keys and links as JSON.")
-def command(renew: str | None, local: bool, port: int | None, as_json: bool) -> None:
-    """Open the captions page to the network, and print its links as QR codes.
+def command(renew: str | None, network: bool | None, port: int | None, as_json: bool) -> None:
+    """Print the links to the captions page as QR codes.
 
-    Run it again to see the same links. A running service needs no restart.
+    The first time, this opens the page to the network. Run it again to see the same links, with nothing changed.
+    A running service needs no restart.
     """
     from handspell.appliance.settings import load_settings
-    from handspell.web.pairing import Pairing, PairingError, hosts, link, load_pairing, new_key
+    from handspell.web.pairing import Pairing, PairingError, hosts, link, new_key, update_pairing
 
+    changes: dict[str, Any] = {f"{role}_key": new_key() for role in ("owner", "viewer") if renew in (role, "both")}
+    if network is not None:
+        changes["network"] = network
     try:
-        before = load_pairing()
+        pairing = update_pairing(lambda pairing: dataclasses.replace(pairing, **changes))
     except PairingError:
         if renew != "both":
             raise
-        before = None
-    renewed = {f"{role}_key": new_key() for role in ("owner", "viewer") if renew in (role, "both")}
-    # Renewing a key is no reason to open a page that was closed.
-    network = not local and (before.network if before and renew else True)
-    pairing = dataclasses.replace(before or Pairing(), network=network, **renewed)
-    if pairing != before:
+        pairing = Pairing(**changes)  # The last choice is lost with the keys, so the page is closed unless told.
         pairing.save()
 
     settings = load_settings().web
@@ -44,11 +48,11 @@ def command(renew: str | None, local: bool, port: int | None, as_json: bool) -> 
     _show("Viewer: reads the captions. Share this one.", viewer)
     _show("Owner: controls the box and sees its camera. Keep this one to yourself.", owner)
     if not settings.enabled:
-        note = "The page is turned off: set web.enabled = true in the settings, and restart."
-    elif network:
+        note = "The page is turned off, by web.enabled or a mistake in the settings. `handspell doctor` names mistakes."
+    elif pairing.network:
         note = "The page is open to this network, unencrypted. `handspell pair --local` closes it again."
     else:
-        note = "The page is closed to the network. `handspell pair` opens it."
+        note = "The page is closed to the network. `handspell pair --network` opens it."
     click.echo(note + (f"\nThis box also answers at {', '.join(other_hosts)}." if other_hosts else ""), err=True)
 
 

@@ -1,15 +1,19 @@
 """`handspell profile`: list, switch, export, import and delete."""
 
+import os
 from pathlib import Path
 
 import click
 
 from handspell.appliance.settings import load_settings
+from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.media.outputs import drafting
 from handspell.spelling.profiles import store
 from handspell.spelling.profiles.encoding import encode
 from handspell.spelling.profiles.profile import Profile, ProfileError
 from handspell.teaching.choosing import delete_profile, use_profile
+from handspell.text import printable
 
 
 @click.group(invoke_without_command=True)
@@ -23,15 +27,15 @@ def command(context: click.Context) -> None:
 @command.command("list")
 def list_profiles() -> None:
     """Show what each profile knows. A star marks the one in use."""
-    in_use, failed = load_settings().spelling.profile.lower(), False
+    in_use, failed = clean_label(load_settings().spelling.profile), False
     for name in store.names():
         try:
             profile = store.load(name)
         except ProfileError as error:
             failed = True
-            click.echo(f"Error: {error}", err=True)
+            click.echo(printable(f"Error: {error}"), err=True)
             continue
-        click.echo(f"{'*' if name == in_use else ' '} {name}: {' '.join(profile.labels) or 'no letters'}")
+        click.echo(printable(f"{'*' if name == in_use else ' '} {name}: {' '.join(profile.labels) or 'no letters'}"))
         for sign in profile.signs:
             click.echo(f"    {'command' if sign.is_command else 'sign'}: {sign.text}")
     if not store.names():
@@ -53,11 +57,10 @@ def use(name: str | None) -> None:
 def export(name: str, file: Path) -> None:
     """Copy a profile to a new file."""
     content = encode(store.load(name))
-    try:
-        with file.open("xb") as output:
-            output.write(content)
-    except OSError as error:
-        raise HandspellError(f"Cannot save {file}: {error.strerror}.") from error
+    if os.path.lexists(file):
+        raise HandspellError(f"Cannot save {file}: it exists already.")
+    with drafting(file) as draft:
+        draft.write_bytes(content)
 
 
 @command.command("import")

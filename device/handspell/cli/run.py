@@ -36,7 +36,7 @@ def command(camera: str | None, always: bool, as_json: bool, port: int | None) -
             stack.enter_context(borrow_hardware())
         service = Service(settings)
         try:
-            _add_listeners(service, settings, as_json)
+            _add_listeners(service, as_json)
             with terminal.keyboard(service) as keys, lending(service, take_over=systemd.is_service()):
                 service.start()
                 while not signalled and not keys.wait(0.2):
@@ -67,26 +67,14 @@ def _settings(camera: str | None, always: bool, port: int | None) -> "Settings":
     return settings
 
 
-def _add_listeners(service: "Service", settings: "Settings", as_json: bool) -> None:
-    from handspell.appliance import panel, systemd, terminal
-    from handspell.hardware.pins import has_pins
+def _add_listeners(service: "Service", as_json: bool) -> None:
+    from handspell.appliance import systemd, terminal
+    from handspell.cli._parts import add_parts
 
     draws_line = _is_terminal(sys.stderr) and not (as_json and _is_terminal(sys.stdout))
     logging.basicConfig(format=f"{terminal.CLEAR_LINE if draws_line else ''}%(message)s")
     logging.getLogger("handspell").setLevel(logging.INFO)
-    oled = None
-    if has_pins():
-        service.broadcast.add(panel.Lights(settings, service))
-        if settings.display.driver != "none":
-            service.broadcast.add(oled := panel.Oled(settings.display))
-    if settings.web.enabled:
-        from handspell.web.server import CaptionServer
-
-        service.broadcast.add(CaptionServer(service, settings.web, oled.show_link if oled else None))
-    if settings.mqtt.host:
-        from handspell.appliance.mqtt import Mqtt
-
-        service.broadcast.add(Mqtt(settings.mqtt))
+    add_parts(service)
     if draws_line:
         service.broadcast.add(terminal.StatusLine())
     if sys.stdout and (as_json or not (systemd.may_reach_journal(sys.stdout) or (draws_line and sys.stdout.isatty()))):

@@ -1,75 +1,69 @@
-"""The appliance's reader: it follows the profile that the settings name, gives lessons, and learns from corrections."""
+"""The appliance's reader: it follows the settings, gives lessons, and learns from corrections."""
 
 import math
-from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
-from handspell.appliance.settings import Settings, load_settings, settings_path
-from handspell.dataset import clean_label
-from handspell.errors import HandspellError, ModelError
+from handspell.appliance.edits import reader_stamps
+from handspell.appliance.readers import load_setup
+from handspell.appliance.settings import Settings
 from handspell.events import Event, Word
 from handspell.reader import Reader
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.profiles import store
-from handspell.spelling.profiles.applying import apply_profile
 from handspell.spelling.profiles.profile import Profile
 from handspell.teaching.corrections import RecentWords
 from handspell.teaching.lesson import Course, Lesson, Progress
 from handspell.vision.hand import Hand
 
 _REST_SECONDS = 2.0  # after a lesson, so that its last shape is not said as a word
-_Stamp = tuple[int, int, int] | None
 
 
 class Tutor(Reader):
-    """A model or profile that cannot be used is named in `problem`, and the default takes its place.
+    """A word list, model or profile that cannot be used is named in `problem`, and the default takes its place.
 
     Other threads may read the public attributes, and call `learn_correction`.
     """
 
-    def __init__(self, settings: Settings, words: Iterable[str] = ()) -> None:
-        super().__init__(literal=settings.spelling.literal, words=words, built_in_signs=settings.signs.names)
-        self.name, model = settings.spelling.profile, settings.spelling.model_path
-        self.profile: Profile | None = None
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(literal=settings.spelling.literal)
         self.progress: Progress | None = None  # of the latest lesson
         self.teaches_letters = False
         self.recent = RecentWords()
-        self._model_problem = self._profile_problem = ""
-        try:
-            self.base = Classifier(model) if model else self.speller.classifier
-        except ModelError as error:
-            self.base, self._model_problem = self.speller.classifier, f"{error}. The shipped model is in use."
+        self._shipped = self.speller.classifier
         self._lesson: Lesson | None = None
         self._resting_until = -math.inf
         self._pending: list[Event] = []
         self._corrected: dict[int, int] = {}  # the number of the correction that each word gave
-        self._settings_stamp = _stamp(settings_path())
-        self._loaded: tuple[str, _Stamp] | None = None
-        self.refresh()
+        self._settings = settings
+        self._load()
+
+    @property
+    def name(self) -> str:
+        """Of the profile that the settings ask for."""
+        return self.setup.settings.spelling.profile
+
+    @property
+    def profile(self) -> Profile | None:
+        return self.setup.profile
+
+    @property
+    def base(self) -> Classifier:
+        """The classifier, without the profile."""
+        return self.setup.model or self._shipped
 
     @property
     def problem(self) -> str:
-        return f"{self._model_problem} {self._profile_problem}".strip()
+        return " ".join(self.setup.problems)
 
-    def refresh(self) -> None:
-        """Takes up whatever the page, or a command, has saved."""
-        if self._lesson:
+    def refresh(self, settings: Settings | None = None) -> None:
+        """Takes up these settings, and whatever has been saved in the files that they name. Waits out a lesson."""
+        self._settings = settings or self._settings
+        if self._lesson or self._sources() == self._loaded:
             return
-        if (stamp := _stamp(settings_path())) != self._settings_stamp:
-            self._settings_stamp, self.name = stamp, load_settings().spelling.profile
-        loaded = self.name, _stamp(store.files().get(clean_label(self.name)))
-        if loaded == self._loaded:
-            return
-        if not self._loaded or self._loaded[0] != self.name:
+        if self._settings.spelling.profile != self.name:
             self._corrected = {}
-        self._loaded, self._profile_problem = loaded, ""
-        try:
-            self._use(store.load(self.name) if self.name else None)
-        except HandspellError as error:
-            self._profile_problem = f"{str(error).rstrip('.')}. No profile is in use."
-            self._use(None)
+        self._load()
 
     def begin_lesson(self, course: Course) -> None:
         """Call it between words. `finish` and `discard` end the lesson."""
@@ -88,7 +82,8 @@ class Tutor(Reader):
 
     def learn_correction(self, word_id: int, text: str) -> list[str]:
         """The letters that were learned. A second correction of a word takes the place of the first."""
-        name, profile = self.name, self.profile
+        setup = self.setup  # The frame thread may replace it.
+        name, profile = setup.settings.spelling.profile, setup.profile
         if profile is None:
             return []
         takes, earlier = self.recent.takes(word_id, text, profile, self.base.labels), self._corrected.pop(word_id, 0)
@@ -133,9 +128,13 @@ class Tutor(Reader):
     def hint(self) -> str | None:
         return None if self._lesson else super().hint
 
-    def _use(self, profile: Profile | None) -> None:
-        self._pending += apply_profile(self, profile or Profile(), self.base)
-        self.profile = profile
+    def _sources(self) -> object:
+        return self._settings.spelling, self._settings.signs, reader_stamps(self._settings)
+
+    def _load(self) -> None:
+        self._loaded = self._sources()
+        self.setup = load_setup(self._settings)
+        self._pending += self.setup.apply(self, self._shipped)
 
     def _remembered(self, events: list[Event]) -> list[Event]:
         for event in events:
@@ -148,11 +147,3 @@ class Tutor(Reader):
             self._lesson = None
             self.refresh()
         self.progress = lesson.progress
-
-
-def _stamp(path: Path | None) -> _Stamp:
-    try:
-        facts = path.stat() if path else None
-    except OSError:
-        return None
-    return (facts.st_ino, facts.st_size, facts.st_ctime_ns) if facts else None

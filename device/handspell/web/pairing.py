@@ -5,6 +5,7 @@ import json
 import re
 import secrets
 import socket
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +14,7 @@ import ifaddr
 
 from handspell.appliance.settings import WebSettings
 from handspell.errors import HandspellError
+from handspell.revisions import editing
 from handspell.state import state_dir, write_atomically
 
 VERSION = 1
@@ -69,6 +71,16 @@ def load_pairing() -> Pairing | None:
         raise PairingError(f"Cannot read {path}: {error.strerror}.") from error
     except (KeyError, TypeError, ValueError) as error:
         raise PairingError(f"{path} is damaged. Run `handspell pair --renew both`.") from error
+
+
+def update_pairing(change: Callable[[Pairing], Pairing]) -> Pairing:
+    """Changes what is on disk now. The first pairing makes the keys, and opens the page unless `change` closes it."""
+    with editing(pairing_path()):
+        before = load_pairing()
+        pairing = change(before or Pairing(network=True))
+        if pairing != before:
+            pairing.save()
+    return pairing
 
 
 def hosts(settings: WebSettings, pairing: Pairing) -> list[str]:

@@ -3,7 +3,7 @@
 import base64
 import json
 import zlib
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from handspell.spelling.signs.sign import Sign, SignTake
 KIND = "handspell profile"
 FORMAT = 1
 MAX_BYTES = 24 * 2**20
-T = TypeVar("T")
 
 
 def encode(profile: Profile) -> bytes:
@@ -62,7 +61,7 @@ def _sign(saved: Any) -> Sign:
     return Sign(_typed(saved["text"], str), tuple(takes), _typed(saved["is_command"], bool))
 
 
-def _typed(value: Any, kind: type[T]) -> T:
+def _typed[T](value: Any, kind: type[T]) -> T:
     if type(value) is not kind:
         raise TypeError(kind)
     return value

@@ -1,0 +1,42 @@
+"""The parts of the box that the settings turn on and off, each made anew when its settings are edited."""
+
+from operator import attrgetter
+
+from handspell.appliance.following import Following
+from handspell.appliance.listeners import Listener
+from handspell.appliance.panel import Lights, Oled
+from handspell.appliance.service import Service
+from handspell.appliance.settings import Settings
+from handspell.hardware.pins import has_pins
+
+
+def add_parts(service: Service) -> None:
+    """The page and MQTT are imported only if they are on."""
+
+    def lights(settings: Settings) -> Lights | None:
+        return Lights(settings, service) if has_pins() else None
+
+    def oled(settings: Settings) -> Oled | None:
+        return Oled(settings.display) if has_pins() and settings.display.driver != "none" else None
+
+    def show_link(link: str) -> bool:
+        return bool((shown_on := display.listener) and shown_on.show_link(link))
+
+    def page(settings: Settings) -> Listener | None:
+        if not settings.web.enabled:
+            return None
+        from handspell.web.server import CaptionServer
+
+        return CaptionServer(service, settings.web, show_link)
+
+    def mqtt(settings: Settings) -> Listener | None:
+        if not settings.mqtt.host:
+            return None
+        from handspell.appliance.mqtt import Mqtt
+
+        return Mqtt(settings.mqtt)
+
+    service.broadcast.add(Following(service, attrgetter("button.pin", "lights"), lights))
+    service.broadcast.add(display := Following(service, attrgetter("display"), oled))
+    service.broadcast.add(Following(service, attrgetter("web.enabled", "web.port"), page))
+    service.broadcast.add(Following(service, attrgetter("mqtt"), mqtt))
