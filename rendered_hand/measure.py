@@ -1,10 +1,10 @@
-"""`python -m rendered_hand.measure` times the renderer and shows it to stock MediaPipe, which must be installed."""
+"""`python -m rendered_hand.measure` times the renderer and shows it to stock MediaPipe, after scripts/test."""
 
 import time
 from string import ascii_lowercase
 
 import numpy as np
-from mediapipe.python.solutions.hands import Hands
+from reference import reference_process
 
 from . import POSES, Performance, draw, joint_pixels
 
@@ -17,10 +17,10 @@ def main() -> None:
         print(f"{name}: mean {costs.mean():.1f} CPU ms, 95th percentile {np.percentile(costs, 95):.1f}")
 
     errors = {}
-    with Hands(static_image_mode=True, max_num_hands=1) as hands:
+    with reference_process() as stock:
+        stock.start_hands(static_image_mode=True, max_num_hands=1)
         for sign, pose in POSES.items():
-            for hand in hands.process(draw(pose)).multi_hand_landmarks or ():
-                found = np.array([(point.x * 640, point.y * 480) for point in hand.landmark])
+            for found in stock.find_hands(draw(pose)).hands:
                 errors[sign] = np.linalg.norm(found - joint_pixels(pose)[:, :2], axis=1).mean()
     worst = max(errors, key=errors.__getitem__)
     print(f"MediaPipe finds {len(errors)} of {len(POSES)} poses")

@@ -1,12 +1,12 @@
 """Reads one still letter, or digit, from a photo."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from handspell.spelling.classifier import DIGIT_SHAPES, LETTER_LIKE, NO_LETTER, Classifier
 from handspell.vision.hand import Hand
+from handspell.vision.model import ModelPath
 from handspell.vision.region import checked_picture
 from handspell.vision.still import find_hand, photo_finder
 
@@ -19,7 +19,7 @@ class PhotoReading:
 
 
 class PhotoReader:
-    def __init__(self, model: Path | None = None) -> None:
+    def __init__(self, model: ModelPath | None = None) -> None:
         self.finder = photo_finder()
         self.classifier = Classifier(model)
 

@@ -1,8 +1,8 @@
 """The whole pipeline: pictures in, events out."""
 
 import math
+import warnings
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -16,12 +16,23 @@ from handspell.spelling.signs.signing import SigningSpeller
 from handspell.spelling.wording import Wording
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
+from handspell.vision.model import ModelPath
 from handspell.vision.region import checked_picture
 from handspell.vision.second_hand import SecondHand
 from handspell.vision.tracker import Tracker
 
 _TOO_DARK = 28
 _SMALLEST_CROP = 48
+# So many frames in a row, each so many seconds after the last, are timed in another unit.
+_SPARSE_FRAMES, _SPARSE_SECONDS = 5, 4.0
+_WRONG_UNIT = "frames are seconds apart: are their times in milliseconds?"
+
+
+def _listed(texts: Iterable[str], name: str) -> list[str]:
+    """A string would pass for a list of its letters."""
+    if isinstance(texts, str | bytes):
+        raise TypeError(f"{name} must be a list of strings, such as [{texts!r}], not one string")
+    return list(texts)
 
 
 class Reader:
@@ -35,7 +46,7 @@ class Reader:
         self,
         literal: bool = False,
         words: Iterable[str] = (),
-        model: Path | None = None,
+        model: ModelPath | None = None,
         signs: Sequence[Sign] = (),
         built_in_signs: Iterable[str] = (),
     ) -> None:
@@ -43,10 +54,12 @@ class Reader:
         self.finder = HandFinder()
         self.tracker = Tracker(self.finder)
         self._second = SecondHand(self.finder)
-        self.speller = SigningSpeller(Classifier(model), None if literal else Language(words))
+        self.speller = SigningSpeller(Classifier(model), None)
+        self.set_words(words)
         self._built_in: list[BuiltInSigns] = []
         self.set_signs(signs, built_in_signs)
-        self._longest_side = 0
+        self._longest_side = self._sparse_frames = 0
+        self._seconds = math.inf
 
     def feed(self, rgb: np.ndarray, seconds: float) -> list[Event]:
         """Does the work for one HxWx3 uint8 frame. `seconds` is its timestamp, which must not go back."""
@@ -54,6 +67,10 @@ class Reader:
         if not math.isfinite(seconds):
             raise ValueError(f"a frame's time must be a number of seconds, not {seconds}")
         self._longest_side = max(rgb.shape[:2])
+        self._sparse_frames = self._sparse_frames + 1 if seconds - self._seconds > _SPARSE_SECONDS else 0
+        self._seconds = seconds
+        if self._sparse_frames == _SPARSE_FRAMES:
+            warnings.warn(f"Nothing can be read, as {_WRONG_UNIT}", RuntimeWarning, stacklevel=2)
         hand = self.tracker.update(rgb, seconds, self.speller.spelling)
         other = self._second.update(rgb, seconds, hand if self.speller.wants_other_hand else None)
         return self.speller.feed(hand, seconds, other)
@@ -71,15 +88,17 @@ class Reader:
     def delete_letter(self) -> list[Event]:
         return self.speller.delete_letter()
 
-    def set_words(self, words: Iterable[str]) -> None:
-        if not self._literal:
-            self.speller.wording = Wording(Language(words), self.speller.classifier.asl)
+    def set_words(self, words: Iterable[str], literal: bool | None = None) -> None:
+        """Sets the user's own words and, unless it is None, whether the language model is off."""
+        words = _listed(words, "words")
+        self._literal = self._literal if literal is None else literal
+        self.speller.wording = Wording(None if self._literal else Language(words), self.speller.classifier.asl)
 
     def set_signs(self, signs: Sequence[Sign] = (), built_in: Iterable[str] | None = None) -> None:
         """Sets the user's own signs and, unless it is None, which built-in signs are on. May raise SignError."""
         personal = [PersonalSigns(signs)] if signs else []
         if built_in is not None:
-            names = list(built_in)
+            names = _listed(built_in, "built_in_signs")
             self._built_in = [BuiltInSigns(names)] if names else []
         self.speller.use([*personal, *self._built_in])
 
@@ -91,6 +110,8 @@ class Reader:
     @property
     def hint(self) -> str | None:
         """What would help the camera to read better."""
+        if self._sparse_frames >= _SPARSE_FRAMES:
+            return _WRONG_UNIT
         if self.hand is None:
             return "too dark" if self.tracker.scene.brightness < _TOO_DARK else None
         size = self.hand.region.size

@@ -7,7 +7,7 @@ import numpy as np
 from handspell.errors import ModelError
 from handspell.spelling.features import APPEARANCE_SIZE, FEATURE_VERSION, GEOMETRY_SIZE, geometry, pose_of, texture
 from handspell.vision.hand import Hand
-from handspell.vision.model import MODELS, load_network, read_model
+from handspell.vision.model import MODELS, ModelPath, load_network, read_model
 
 NO_LETTER = "none"
 # These digits have no shape of their own.
@@ -26,8 +26,8 @@ def log_softmax(logits: np.ndarray) -> np.ndarray:
 class Classifier:
     """Two opinions in one model: from the joints alone, and from the joints with the hand's appearance."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        model = read_model(path or MODELS / "classifier.tflite", FEATURE_VERSION)
+    def __init__(self, path: ModelPath | None = None) -> None:
+        model = read_model(Path(path).expanduser() if path else MODELS / "classifier.tflite", FEATURE_VERSION)
         self.labels: list[str] = model.manifest["labels"]
         self.trained_on: list[str] = model.manifest.get("signers", [])
         # Another alphabet's labels are only names: no J or Z is traced, no O is a zero, and English is no guide.

@@ -26,6 +26,7 @@ SHIPPED = (
 )
 MANIFEST_FORMAT = 1
 MAX_MODEL_BYTES = 64 * 2**20
+type ModelPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def fingerprint(content: bytes, labels: list[str]) -> dict[str, str]:
 
 def read_model(path: Path, feature_version: int | None = None) -> ModelFile:
     """Refuses a model that is not the one described beside it, or was trained on other features."""
-    manifest_path = path.with_suffix(".json")
+    manifest_path = path.parent / f"{path.stem}.json"
     try:
         for file in (path, manifest_path):
             if file.stat().st_size > MAX_MODEL_BYTES:
