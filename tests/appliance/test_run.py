@@ -146,7 +146,7 @@ def test_the_service_gets_its_hardware_back_from_a_borrower_that_is_killed(pi):
         pass
     borrower.send_signal(signal.SIGKILL)
     borrower.wait()
-    (pi.folder / "leds").write_text("")
+    (pi.header.folder / "leds").write_text("")
     assert is_reading(pi, service, "k")
     wait_for(lambda: pi.leds().get(GREEN))
 

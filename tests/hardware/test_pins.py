@@ -1,64 +1,103 @@
-"""gpiozero's real lgpio back end, over a fake lgpio."""
+"""The real gpiozero and lgpio, in processes of their own, over a fake GPIO device."""
 
-import contextlib
-import shutil
+import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from gpiozero.pins import local
+from fakes import wait_for
+from fakes.process import Pi
+from fakes.reader import PAUSE
 
-from handspell.hardware import pins
-from handspell.hardware.pins import PinError, Pins
+from handspell.appliance.lending import borrow_hardware
 
-PI_5 = 0xC04170
+BUTTON, GREEN, YELLOW = 17, "GPIO22", "GPIO23"
+
+PRELUDE = """
+import os, sys
+from fakes.gpio import pose_as_pi
+pose_as_pi()
+from handspell.hardware.pins import Pins, PinError
+"""
 
 
 @pytest.fixture
-def lgpio(tmp_path, monkeypatch):
-    shutil.copy(Path(__file__).parents[1] / "fakes/lgpio.py", tmp_path)
-    for number in (0, 4, 15):
-        (tmp_path / f"gpiochip{number}").touch()
-    monkeypatch.delenv("GPIOZERO_PIN_FACTORY", raising=False)
-    monkeypatch.setattr(local, "get_pi_revision", lambda: PI_5)
-    monkeypatch.setattr(pins, "DEVICES", tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    Pins(17, {}, print).close()
-    yield sys.modules["lgpio"]
-    del sys.modules["lgpio"], sys.modules["gpiozero.pins.lgpio"]
+def pi(tmp_path):
+    with Pi(tmp_path) as pi:
+        yield pi
 
 
-def test_the_header_is_found_by_label_and_closing_frees_every_line_for_other_processes(lgpio):
-    edges = []
+def start(pi, script, **env):
+    env = os.environ | pi.header.environment | {"PYTHONPATH": str(Path(__file__).parents[1])} | env
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    command = [sys.executable, "-uc", PRELUDE + script]
+    process = pi.enter_context(subprocess.Popen(command, env=env, cwd=pi.folder, **pipes))
+    pi.callback(process.kill)
+    return process
+
+
+def refusal(pi, setup=""):
+    script = f"{setup}\ntry: Pins(17, {{'red': 24}}, print)\nexcept PinError as error: print(error); input()"
+    return start(pi, script).stdout.readline()
+
+
+@pytest.mark.parametrize("env", [{}, {"GPIOZERO_PIN_FACTORY": "lgpio"}])
+def test_the_button_works_each_time_the_pins_are_opened_and_closing_frees_them(pi, env):
+    script = """
+import queue
+for _ in range(3):
+    edges = queue.SimpleQueue()
+    pins = Pins(17, {"red": 24}, edges.put)
+    pins.show({"red": True})
+    print("open")
     for _ in range(2):
-        with contextlib.closing(Pins(17, {"red": 24}, edges.append)) as panel:
-            panel.show({"red": True})
-            lgpio.drive(17, 0)
-            assert panel.pressed and lgpio.levels[24]
-            lgpio.drive(17, 1)
-        assert not lgpio.owners and not lgpio.chips
-    assert edges == [True, False] * 2
+        print(edges.get(timeout=20), pins.pressed)
+    pins.close()
+    print("closed")
+    input()
+"""
+    process = start(pi, script, **env)
+    for _ in range(3):
+        assert process.stdout.readline() == "open\n" and pi.leds() == {"GPIO24": True}
+        for level, seen in (0, "True True\n"), (1, "False False\n"):
+            pi.header.drive(BUTTON, level)
+            assert process.stdout.readline() == seen
+        assert process.stdout.readline() == "closed\n" and pi.leds() == {"GPIO24": False}
+        with pi.header.claim(BUTTON), pi.header.claim(24):
+            pass
+        process.stdin.write("\n")
+    assert process.wait(30) == 0 and not list(pi.folder.glob(".lgd-nfy*"))
 
 
-def test_lgpios_pipe_stays_out_of_the_working_directory(lgpio, tmp_path):
-    assert tmp_path.samefile(".") and not (tmp_path / ".lgd-nfy0").exists()
+def test_the_services_button_works_from_the_start_and_after_each_loan(pi):
+    pi.show(PAUSE)
+    (Path(os.environ["HANDSPELL_HOME"]) / "settings.toml").write_text("button.hold_seconds = 5")
+    service = pi.start("run", "--json")
+    for letter in "ab":
+        wait_for(lambda: pi.leds().get(GREEN) and not pi.leds().get(YELLOW))
+        pi.header.drive(BUTTON, 0)
+        wait_for(lambda: (pi.folder / "button").read_text().endswith("down\n"))
+        pi.header.drive(BUTTON, 1)
+        pi.show(letter)
+        assert any(json.loads(line)["text"].endswith(letter) for line in service.stdout)
+        pi.show(PAUSE)
+        with borrow_hardware() as running, pi.header.claim(BUTTON):
+            assert running
 
 
-def test_a_busy_line_is_an_error_that_leaves_nothing_claimed(lgpio):
-    lgpio.owners[17] = "another program"
-    with pytest.raises(PinError, match="GPIO busy"):
-        Pins(17, {"red": 24}, print)
-    assert list(lgpio.owners) == [17] and not lgpio.chips
+def test_a_busy_line_is_an_error_that_leaves_nothing_claimed(pi):
+    with pi.header.claim(BUTTON):
+        assert "GPIO busy" in refusal(pi)
+        with pi.header.claim(24):
+            pass
 
 
-def test_a_gpiozero_that_ignores_the_chip_is_refused(lgpio, monkeypatch):
-    monkeypatch.setattr(sys.modules["gpiozero.pins.lgpio"].LGPIOFactory, "chip", 4)
-    with pytest.raises(PinError, match="insists on GPIO chip 4"):
-        Pins(17, {}, print)
+def test_no_access_to_the_header_says_how_to_get_it(pi):
+    (pi.header.folder / "gpiochip15").write_text("")
+    assert "usermod -aG gpio" in refusal(pi)
 
 
-def test_no_access_to_the_header_says_how_to_get_it(lgpio):
-    del lgpio.labels[15]
-    with pytest.raises(PinError, match="usermod -aG gpio"):
-        Pins(17, {}, print)
+def test_without_lgpio_it_names_the_package(pi):
+    assert "apt install python3-lgpio" in refusal(pi, "sys.modules['lgpio'] = None")
