@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import os
 import threading
 import time
 import types
@@ -45,6 +46,9 @@ class Picamera2:
         return [{"Id": path, "Num": 0, "Model": cls.sensor.model}] if cls.sensor.plugged_in else []
 
     def __init__(self, camera_num=0, verbose_console=None, tuning=None, allocator=None):
+        # Neither end is closed if the rest of this fails.
+        reading, self.notifyme_w = os.pipe()
+        self.notifymeread, self.is_open = os.fdopen(reading, "rb"), False
         if camera_num >= len(self.global_camera_info()):
             raise RuntimeError(f"No camera number {camera_num} found")
         self._claim = self.sensor.lock_file.open("w")
@@ -57,7 +61,7 @@ class Picamera2:
         self.camera_controls = dict.fromkeys(names, (0, 32, 0))
         self.controls, self.started = {}, False
         self._config, self._job_is_stuck, self._held, self._stamp = None, False, 0, 0.0
-        self.sensor.camera = self
+        self.sensor.camera, self.is_open = self, True
 
     def create_video_configuration(self, main=None, *, buffer_count=6, controls=None, queue=True, sensor=None):
         if unknown := set(main or ()) - {"format", "size", "preserve_ar"}:
@@ -111,9 +115,13 @@ class Picamera2:
         self._job_is_stuck = False
 
     def close(self):
+        if not self.is_open:
+            return
         if self._job_is_stuck or self.sensor.close_hangs:
             threading.Event().wait()
-        self.started, self.sensor.camera = False, None
+        self.started, self.is_open, self.sensor.camera = False, False, None
+        self.notifymeread.close()
+        os.close(self.notifyme_w)
         self._claim.close()
 
 
@@ -130,5 +138,8 @@ class Request:
         rgb = cv2.resize(self._rgb, self._stream["size"])
         if self._stream["format"] == "YUYV":
             return np.pad(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_YUYV), ((0, 0), (0, 32), (0, 0)))
+        if self._stream["format"] == "NV12":
+            luma, chroma = np.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420), [len(rgb)])
+            return np.vstack([luma, chroma.reshape(2, -1).T.reshape(chroma.shape)])
         conversion = {"RGB888": cv2.COLOR_RGB2BGR, "XBGR8888": cv2.COLOR_RGB2RGBA}.get(self._stream["format"])
         return rgb if conversion is None else cv2.cvtColor(rgb, conversion)

@@ -1,6 +1,11 @@
+"""scripts/check-camera also runs the tests that take `sensor` on the real picamera2."""
+
 import contextlib
+import gc
+import os
 import sys
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -24,6 +29,25 @@ def plug_in(tmp_path, monkeypatch):
     return plug_in
 
 
+@pytest.fixture(params=["fake", "virtual"] if "HANDSPELL_VIRTUAL_CAMERA" in os.environ else ["fake"])
+def sensor(request, plug_in, tmp_path, monkeypatch):
+    """It sees orange, with a black corner at the top left."""
+    scene = np.full((360, 640, 3), ORANGE, np.uint8)
+    scene[:32, :32] = 0
+    if request.param == "virtual":
+        from fakes.virtual_camera import VirtualSensor
+
+        return VirtualSensor(scene, tmp_path, monkeypatch)
+    sensor = plug_in()
+    sensor.scene = scene
+    return sensor
+
+
+def open_descriptors():
+    gc.collect()
+    return len(list(Path("/dev/fd").iterdir()))
+
+
 @pytest.mark.parametrize(
     ("model", "mode", "height", "focus"),
     [("imx219", (1640, 1232), 480, {}), ("imx708", (2304, 1296), 360, {"AfMode": 0, "LensPosition": 2.0})],
@@ -38,31 +62,50 @@ def test_a_ribbon_camera_sees_the_whole_scene_in_rgb_and_in_focus(plug_in, model
     assert frame.seconds == frame.captured < frame.delivered <= time.monotonic()
 
 
-@pytest.mark.parametrize("usb_format", ["YUYV", "MJPEG"])
-def test_a_usb_camera_gives_rgb_in_either_format(plug_in, usb_format):
+@pytest.mark.parametrize("usb_format", ["YUYV", "MJPEG", "NV12"])
+def test_a_usb_camera_gives_rgb_in_each_format(plug_in, usb_format):
     plug_in("usb", usb_format)
     with contextlib.closing(open_camera()) as opened:
         rgb = opened.read().rgb
     assert rgb.shape == (480, 640, 3) and np.allclose(rgb, ORANGE, atol=3)
 
 
-def test_rotation_is_clockwise(plug_in):
-    plug_in().scene[:10, :10] = 0
+def test_frames_come_in_rgb_with_the_sensors_times_and_turn_clockwise(sensor):
     with contextlib.closing(open_camera(rotation=90)) as opened:
-        rgb = opened.read().rgb
-    assert rgb.shape == (640, 360, 3) and not rgb[0, -1].any()
+        first, second = opened.read(), opened.read()
+    assert first.rgb.shape == (640, 360, 3) and first.rgb[0, -1].max() < 20
+    assert np.allclose(first.rgb[0, 0], ORANGE, atol=20)
+    assert first.seconds < second.seconds <= second.delivered
 
 
-def test_a_stalled_camera_times_out_and_can_be_closed_and_opened_again(plug_in, monkeypatch):
-    monkeypatch.setattr(camera, "FIRST_FRAME_SECONDS", 0.01)
-    plug_in().stalled = True
-    for _ in range(2):
-        with pytest.raises(CameraError, match="cable"), contextlib.closing(open_camera()) as opened:
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")  # An unplugging ends picamera2's.
+@pytest.mark.parametrize(("part", "broken"), [("stalled", True), ("plugged_in", False)])
+def test_a_camera_that_stalls_or_is_unplugged_times_out_closes_and_opens_again(sensor, monkeypatch, part, broken):
+    monkeypatch.setattr(camera, "FRAME_SECONDS", 0.1)
+    left_open = []
+    for _ in range(3):
+        with contextlib.closing(open_camera()) as opened:
             opened.read()
+            setattr(sensor, part, broken)
+            with pytest.raises(CameraError, match="cable"):
+                for _ in range(20):  # More than it has buffers.
+                    opened.read()
+        setattr(sensor, part, not broken)
+        left_open.append(open_descriptors())
+    assert left_open[2] <= left_open[1]
 
 
-def test_a_busy_or_wrongly_numbered_camera_is_named(plug_in):
-    plug_in()
+def test_retries_on_a_busy_camera_leave_nothing_open_and_its_owner_undisturbed(sensor):
+    with contextlib.closing(open_camera()) as owner:
+        owner.read()
+        before = open_descriptors()
+        for _ in range(5):
+            with pytest.raises(CameraError, match="other programs"):
+                open_camera()
+        assert open_descriptors() <= before and owner.read()
+
+
+def test_a_busy_or_wrongly_numbered_camera_is_named(sensor):
     with contextlib.closing(open_camera("0")), pytest.raises(CameraError, match="other programs"):
         open_camera()
     with pytest.raises(CameraError, match="no camera 3"):

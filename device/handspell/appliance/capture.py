@@ -11,6 +11,8 @@ from handspell.hardware.camera import FIRST_FRAME_SECONDS, Camera, Frame
 RETRY_SECONDS = 2.0
 SILENT_SECONDS = FIRST_FRAME_SECONDS + 4
 GIVE_UP_SECONDS = 30.0
+# The first opening also loads picamera2 and libcamera, which a Zero 2 W does slowly, and from a cold card.
+LOADING_SECONDS = 30.0
 
 
 class Capture:
@@ -27,7 +29,7 @@ class Capture:
         self._newest: Frame | None = None
         self._error: str | None = None
         self._wanted = self._lent = self._closed = self._open = self._has_opened = self._has_worked = False
-        self._unproven = True
+        self._unproven = self._loading = True
         self._heard_at = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
 
@@ -71,7 +73,8 @@ class Capture:
 
     def _silence(self) -> float:
         expected = self._open or (self._error and not self._lent)
-        return time.monotonic() - self._heard_at if expected and not self._is_file else 0
+        allowed = LOADING_SECONDS if self._loading else 0
+        return time.monotonic() - self._heard_at - allowed if expected and not self._is_file else 0
 
     def _should_stream(self) -> bool:
         return not self._closed and (self._is_file or (not self._lent and (self._wanted or self._unproven)))
@@ -98,7 +101,12 @@ class Capture:
                     self._changed.wait_for(lambda: self._closed, RETRY_SECONDS)
 
     def _stream(self) -> None:
-        with contextlib.closing(self._open_camera()) as camera:
+        try:
+            camera = self._open_camera()
+        finally:
+            if self._loading:
+                self._heard_at, self._loading = time.monotonic(), False
+        with contextlib.closing(camera):
             self._has_opened = True
             while self._should_stream():
                 frame = camera.read()

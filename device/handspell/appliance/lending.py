@@ -11,13 +11,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from handspell.appliance.capture import LOADING_SECONDS, SILENT_SECONDS
 from handspell.errors import HandspellError
 from handspell.state import PERMISSION_FIX, runtime_dir
 
 if TYPE_CHECKING:
     from handspell.appliance.service import Service
 
-RELEASE_SECONDS = 8.0
+# The installer asks straight after a start, when the service may still be opening the camera.
+RELEASE_SECONDS = LOADING_SECONDS + SILENT_SECONDS
+# Windows has no such sockets, and no service. There, a second command finds the camera busy.
+_CAN_LEND = hasattr(socket, "AF_UNIX")
 _ASK, _LENT, _BUSY, _STUCK = b"?", b"+", b"=", b"!"
 log = logging.getLogger(__name__)
 
@@ -36,6 +40,9 @@ def borrow_hardware() -> Iterator[bool]:
 
     Close whatever you open before the block ends.
     """
+    if not _CAN_LEND:
+        yield False
+        return
     with socket.socket(socket.AF_UNIX) as channel:
         channel.settimeout(RELEASE_SECONDS + 2)
         running = _connect(channel)
@@ -69,6 +76,9 @@ def _ask(channel: socket.socket) -> None:
 @contextlib.contextmanager
 def lending(service: "Service", take_over: bool) -> Iterator[None]:
     """Answers borrowers, unless another service does so already and `take_over` is false."""
+    if not _CAN_LEND:
+        yield
+        return
     with contextlib.ExitStack() as stack:
         try:
             with socket.socket(socket.AF_UNIX) as probe:

@@ -1,5 +1,6 @@
 """Frames from a Raspberry Pi camera, a webcam or a video file, behind one interface."""
 
+import contextlib
 import importlib.util
 import os
 import sys
@@ -12,13 +13,13 @@ import cv2
 import numpy as np
 
 from handspell.errors import HandspellError
-from handspell.media.videos import read_frames
 
 WIDTH = 640
 FIRST_FRAME_SECONDS = 4.0
 FRAME_SECONDS = 1.5
 _ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _SHORT_EXPOSURE, _MANUAL_FOCUS = 1, 0  # libcamera's values for AeExposureMode and AfMode
+_YUV_TO_RGB = {"YUYV": cv2.COLOR_YUV2RGB_YUYV, "NV12": cv2.COLOR_YUV2RGB_NV12}
 _NO_CAMERA = "No camera was found. Plug one in; for a ribbon cable, switch off first and check both ends."
 
 
@@ -66,6 +67,8 @@ class VideoFile:
     """Plays in real time from the first `read`, so that no frame is lost to start-up."""
 
     def __init__(self, path: str) -> None:
+        from handspell.media.videos import read_frames  # A camera needs no decoder, which takes time and memory.
+
         self.name = path
         self._frames = read_frames(path)
         self._began: float | None = None
@@ -95,11 +98,13 @@ class Webcam:
             if self._capture.isOpened():
                 break
         else:
-            if not nodes:
+            on_linux = sys.platform == "linux"
+            if on_linux and not nodes:
                 raise CameraError(_NO_CAMERA)
+            access = "you are in the group `video`" if on_linux else "the privacy settings let your terminal use it"
             raise CameraError(
                 f"Cannot open camera {'auto' if index is None else index}. Check its number, close other programs "
-                "that use it, and check that you are in the group `video`."
+                f"that use it, and check that {access}."
             )
         self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, WIDTH)
         self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WIDTH * 3 // 4)
@@ -135,12 +140,15 @@ class PiCamera:
                 wrong_number = f"There is no camera {index}. Choose from 0 to {len(cameras) - 1}."
                 raise CameraError(wrong_number if cameras else _NO_CAMERA)
             self.name = cameras[index].get("Model", f"camera {index}")
-            self._camera = Picamera2(index)
+            # In two steps, so that `close` can free what a failed constructor leaves open.
+            self._camera = Picamera2.__new__(Picamera2)
+            self._camera.__init__(index)
             self._start("/usb" in cameras[index]["Id"], focus_metres)
         except CameraError:
             raise
         except Exception as error:
-            self.close()
+            with contextlib.suppress(CameraError):
+                self.close()
             raise CameraError(f"Cannot start the camera ({error}). Close other programs that use it.") from error
 
     def _start(self, usb: bool, focus_metres: float) -> None:
@@ -156,7 +164,7 @@ class PiCamera:
             )
         camera.configure(config)
         self._stream = camera.camera_configuration()["main"]
-        if self._stream["format"] not in ("BGR888", "MJPEG", "YUYV"):
+        if self._stream["format"] not in ("BGR888", "MJPEG", *_YUV_TO_RGB):
             raise ValueError(f"its format, {self._stream['format']}, is not supported")
         wanted = {"AeExposureMode": _SHORT_EXPOSURE, "AfMode": _MANUAL_FOCUS, "LensPosition": 1 / focus_metres}
         camera.set_controls({name: value for name, value in wanted.items() if name in camera.camera_controls})
@@ -170,18 +178,28 @@ class PiCamera:
         except Exception as error:
             raise CameraError("The camera stopped sending pictures. Check its cable.") from error
         self._patience = FRAME_SECONDS
-        if self._stream["format"] == "YUYV":  # Its rows may be padded.
-            picture = cv2.cvtColor(picture[:, : self._stream["size"][0]], cv2.COLOR_YUV2RGB_YUYV)
+        if conversion := _YUV_TO_RGB.get(self._stream["format"]):  # Its rows may be padded.
+            picture = cv2.cvtColor(picture[:, : self._stream["size"][0]], conversion)
         return _live_frame(picture, stamp, self._rotation)
 
     def close(self) -> None:
         camera, self._camera = self._camera, None
-        if camera:
-            try:
-                camera.cancel_all_and_flush()  # Or `close` waits for ever behind a capture that timed out.
-                camera.close()
-            except Exception as error:
-                raise CameraError(f"The camera did not close ({error}). Check its cable.") from error
+        if not camera:
+            return
+        try:
+            camera.cancel_all_and_flush()  # Or `close` waits for ever behind a capture that timed out.
+            camera.close()  # With no `stop` first: that would wait for picamera2's thread, which an unplugging ends.
+        except Exception as error:
+            raise CameraError(f"The camera did not close ({error}). Check its cable.") from error
+        finally:
+            _close_pipe(camera)
+
+
+def _close_pipe(camera: Any) -> None:
+    """picamera2 makes a pipe before it opens the camera, and closes it only after closing an open one."""
+    if (pipe := getattr(camera, "notifymeread", None)) and not pipe.closed and not camera.is_open:
+        pipe.close()
+        os.close(camera.notifyme_w)
 
 
 def _live_frame(rgb: np.ndarray, stamp: float, rotation: int) -> Frame:
