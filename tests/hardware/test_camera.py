@@ -81,15 +81,17 @@ def test_frames_come_in_rgb_with_the_sensors_times_and_turn_clockwise(sensor):
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")  # An unplugging ends picamera2's.
 @pytest.mark.parametrize(("part", "broken"), [("stalled", True), ("plugged_in", False)])
 def test_a_camera_that_stalls_or_is_unplugged_times_out_closes_and_opens_again(sensor, monkeypatch, part, broken):
-    monkeypatch.setattr(camera, "FRAME_SECONDS", 0.1)
+    monkeypatch.setattr(camera, "FRAME_SECONDS", 0.05)
     left_open = []
     for _ in range(3):
         with contextlib.closing(open_camera()) as opened:
             opened.read()
             setattr(sensor, part, broken)
-            with pytest.raises(CameraError, match="cable"):
-                for _ in range(20):  # More than it has buffers.
+            for _ in range(7):  # More than it has buffers.
+                with contextlib.suppress(CameraError):
                     opened.read()
+            with pytest.raises(CameraError, match="cable"):
+                opened.read()
         setattr(sensor, part, not broken)
         left_open.append(open_descriptors())
     assert left_open[2] <= left_open[1]

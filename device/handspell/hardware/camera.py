@@ -188,7 +188,7 @@ class PiCamera:
             return
         try:
             camera.cancel_all_and_flush()  # Or `close` waits for ever behind a capture that timed out.
-            camera.close()  # With no `stop` first: that would wait for picamera2's thread, which an unplugging ends.
+            camera.close()  # With no `stop` first: that would wait for picamera2's thread, which unplugging can end.
         except Exception as error:
             raise CameraError(f"The camera did not close ({error}). Check its cable.") from error
         finally:
