@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from handspell.appliance.settings import Settings, load_settings, parse_settings, save_settings, settings_path
 from handspell.errors import HandspellError
 from handspell.revisions import StaleError, revision
+from handspell.user_words import words_path
 from handspell.web.pairing import pairing_path
+from handspell.web.preferences import read_words, save_words
 
 SHIPPED = (files("handspell") / "assets/settings.toml").read_text()
 BROKER = '[mqtt]\nhost = "broker"\n'
@@ -180,6 +182,15 @@ def test_a_save_from_a_stale_view_is_refused():
     with pytest.raises(StaleError):
         save_settings("speech", {"rate": 100}, seen)
     assert load_settings().speech.rate == 200
+
+
+def test_a_stale_word_list_is_refused_but_the_same_one_twice_is_not():
+    seen = revision(words_path())
+    for _ in range(2):
+        assert save_words("Anna", seen) == ("anna",)
+    with pytest.raises(StaleError):
+        save_words("Ben", seen)
+    assert read_words() == "Anna"
 
 
 def test_pair_keeps_the_last_choice_unless_told():

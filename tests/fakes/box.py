@@ -36,10 +36,14 @@ class Box:
         monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
         monkeypatch.setattr(Device, "pin_factory", self.pins)
 
-    def boot(self, settings=None, real_reader=False, always=False):
+    def boot(self, settings=None, real_reader=False, always=False, parts=None):
+        """`parts` adds listeners to the service, in place of the lights."""
         settings = settings or (Settings().changed("spelling", always=True) if always else Settings())
         self.service = Service(settings, make_reader=None if real_reader else lambda: self.reader)
-        self.service.broadcast.add(Lights(settings, self.service))
+        if parts:
+            parts(self.service)
+        else:
+            self.service.broadcast.add(Lights(settings, self.service))
         self.service.broadcast.add(self.seen)
         self.service.start()
         wait_for(lambda: self.status.mode is not Mode.STARTING or self.service.finished.is_set())

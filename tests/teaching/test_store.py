@@ -1,5 +1,8 @@
 import json
 import os
+import resource
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,10 +14,12 @@ from hypothesis import strategies as st
 
 from handspell.appliance.settings import load_settings
 from handspell.errors import HandspellError
+from handspell.revisions import StaleError
 from handspell.spelling.profiles import store
 from handspell.spelling.profiles.encoding import MAX_BYTES, decode, encode
 from handspell.spelling.profiles.profile import LetterTake, Profile, ProfileError
 from handspell.spelling.signs.sign import Sign, SignTake
+from handspell.teaching.choosing import delete_profile
 
 POINTS = np.arange(63, dtype=np.float32).reshape(1, 21, 3)
 HANDS = np.tile([POINTS[0], POINTS[0] * np.nan], (4, 1, 1, 1))
@@ -137,3 +142,30 @@ def test_the_profile_command_switches_exports_imports_and_deletes(home, tmp_path
     settings = load_settings()
     assert (settings.spelling.profile, settings.speech.rate, settings.problems) == ("", 200, ())
     assert (home / "settings.toml").read_text().startswith("# mine\n")
+
+
+def test_an_export_that_fails_leaves_no_file(tmp_path):
+    save("anna")
+    export = subprocess.run(
+        [sys.executable, "-m", "handspell", "profile", "export", "anna", tmp_path / "anna.json"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+        capture_output=True,
+        text=True,
+    )
+    assert export.returncode == 1 and "too large" in export.stderr and not list(tmp_path.iterdir())
+
+
+def test_a_change_from_a_stale_view_is_refused():
+    save("anna")
+    seen = store.revision_of("anna")
+    store.update("anna", Profile.without_correction, seen)
+    with pytest.raises(StaleError):
+        store.update("anna", lambda profile: profile.without("ñ"), seen)
+    with pytest.raises(StaleError):
+        delete_profile("anna", seen)
+    assert store.load("anna").labels == ["ñ"]
+
+
+def test_a_damaged_file_that_was_copied_in_can_be_deleted_whatever_its_name():
+    save("anna").with_name(f"{'X' * 60}.json").write_text("{")
+    assert handspell("profile", "delete", "x" * 60).exit_code == 0 and store.names() == ["anna"]

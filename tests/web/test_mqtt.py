@@ -97,6 +97,22 @@ def test_run_publishes_its_events_and_the_broker_tells_of_its_death(broker, pi):
     wait_for(lambda: broker.on("status") == ["online", "offline"])
 
 
+def test_run_follows_edits_and_sends_nothing_in_clear_after_a_slip(broker, pi):
+    def edit(line):
+        settings_path().write_text(f'[web]\nenabled = false\n[mqtt]\nhost = "127.0.0.1"\nport = {broker.port}\n{line}')
+
+    login = 'username = "box"\npassword = "Secret"'
+    edit(login)
+    pi.start("run", "--always")
+    wait_for(lambda: broker.on("status") == ["online"])
+    edit(f"{login}\ntls = ture")
+    wait_for(lambda: broker.on("status") == ["online", "offline"])
+    broker.subscriber.subscribe("Handspell/#", qos=1)
+    edit(f'{login}\ntopic = "Handspell"')
+    wait_for(lambda: ("Handspell/status", "online") in broker.received)
+    assert broker.on("status") == ["online", "offline"]
+
+
 def test_words_wait_for_a_broker_that_is_late_or_restarts(broker, connect):
     broker.stop()
     say = connect()

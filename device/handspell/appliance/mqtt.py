@@ -3,6 +3,7 @@
 import contextlib
 import json
 import logging
+import threading
 import time
 from collections import deque
 from typing import Any
@@ -79,6 +80,8 @@ class Mqtt(Listener):
         with contextlib.suppress(RuntimeError, ValueError):  # Raised if it is not connected.
             self._client.publish(f"{self._settings.topic}/status", "offline", qos=1, retain=True).wait_for_publish(0.3)
         self._client.disconnect()
+        # A client in mid-attempt would go on trying, with settings that are no longer wanted. Stopping it may be slow.
+        threading.Thread(target=self._client.loop_stop, name="mqtt stop", daemon=True).start()
 
     def _on_connect(self, client: Client, userdata: Any, flags: Any, reason: ReasonCode, properties: Any) -> None:
         if reason.is_failure:

@@ -29,7 +29,7 @@ class Setup:
     def apply(self, reader: Reader, shipped: Classifier) -> list[Event]:
         events = apply_profile(reader, self.profile or Profile(), self.model or shipped)
         reader.set_signs(self.profile.signs if self.profile else (), self.settings.signs.names)
-        reader.set_words(self.words)
+        reader.set_words(self.words, self.settings.spelling.literal)
         return events
 
 
