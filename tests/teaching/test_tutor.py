@@ -80,6 +80,13 @@ def test_switching_in_the_settings_needs_no_restart(tutor, frames):
         assert word(tutor, frames).text == text
 
 
+def test_a_word_from_before_a_switch_teaches_the_next_profile_nothing(tutor, frames):
+    number = word(tutor, frames).id
+    store.update("ben", lambda profile: profile)
+    tutor.refresh(Settings().changed("spelling", profile="ben"))
+    assert tutor.learn_correction(number, "bal") == [] and not store.load("ben").letters
+
+
 def test_the_box_names_a_bad_profile_and_model_and_goes_on(home, tmp_path, monkeypatch):
     shutil.copy(MODELS / "classifier.json", home / "mine.json")
     (home / "profiles").mkdir()

@@ -61,14 +61,16 @@ class Tutor(Reader):
         self._settings = settings or self._settings
         if self._lesson or self._sources() == self._loaded:
             return
-        if self._settings.spelling.profile != self.name:
+        if self._settings.spelling.profile != self.name:  # One person's hand must not teach another's profile.
             self._corrected = {}
+            self.recent.clear()
         self._load()
 
-    def begin_lesson(self, course: Course) -> None:
+    def begin_lesson(self, course: Course) -> Lesson:
         """Call it between words. `finish` and `discard` end the lesson."""
         self._lesson = Lesson(course)
         self.progress, self.teaches_letters = self._lesson.progress, course.is_still
+        return self._lesson
 
     def skip_take(self) -> None:
         if self._lesson:
