@@ -169,6 +169,12 @@ def test_something_left_open_loses_only_its_line(slip):
     assert len(settings.problems) == 1 and "line 3" in settings.problems[0]
 
 
+@pytest.mark.parametrize("line", ["password = 4711", 'host = "mqtt://me:4711@broker"', "port = 0x4711" + "0" * 9000])
+def test_a_secret_or_endless_value_is_not_repeated(line):
+    [problem] = parse_settings(f"[mqtt]\n{line}").problems
+    assert f"mqtt.{line.split()[0]} is wrong" in problem and "4711" not in problem
+
+
 def test_saves_at_the_same_time_lose_nothing():
     with ThreadPoolExecutor(6) as pool:
         for sign, on in dataclasses.asdict(Settings().signs).items():

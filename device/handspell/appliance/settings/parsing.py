@@ -8,7 +8,7 @@ from typing import Any
 
 from handspell.appliance.settings.schema import KEYS, SECTIONS, VERSION, LightSettings, Settings
 from handspell.appliance.settings.syntax import Entry, entries
-from handspell.appliance.settings.values import checked_value
+from handspell.appliance.settings.values import checked_value, shown
 from handspell.errors import HandspellError
 from handspell.text import printable
 
@@ -63,7 +63,7 @@ def _take(entry: Entry, values: _Values) -> None:
         )
     if (section, key) == ("", "version"):
         if entry.value != VERSION:
-            raise HandspellError(f"version is {entry.value!r}, but this release reads version {VERSION}.")
+            raise HandspellError(f"version is {shown(entry.value)}, but this release reads version {VERSION}.")
     elif section not in KEYS:
         raise HandspellError(f"{section or key} is not a section. Each key goes under one of [{'], ['.join(KEYS)}].")
     elif key not in KEYS[section]:

@@ -12,6 +12,7 @@ from handspell.appliance.settings.schema import KEYS, SECTIONS
 from handspell.errors import HandspellError
 from handspell.text import printable
 
+_MAX_SHOWN = 80
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -22,8 +23,16 @@ def checked_value(section: str, key: str, value: object) -> Any:
         for reading in _readings(value, getattr(SECTIONS[section], key)):
             with contextlib.suppress(msgspec.ValidationError, ValueError):
                 return msgspec.convert(reading, kind, strict=False)
-    shown = "wrong" if key == "password" else json.dumps(value, default=str)
-    raise HandspellError(f"{section}.{key} is {shown}. It must be {_allowed(inspect.type_info(kind))}.")
+    given = "wrong" if key == "password" else shown(value)
+    raise HandspellError(f"{section}.{key} is {given}. It must be {_allowed(inspect.type_info(kind))}.")
+
+
+def shown(value: object) -> str:
+    """For a message, which goes to the journal: not if it is long, or may be an address with a password in it."""
+    with contextlib.suppress(ValueError, RecursionError):
+        if len(text := json.dumps(value, default=str)) <= _MAX_SHOWN and "@" not in text:
+            return text
+    return "wrong"
 
 
 def _readings(value: object, default: object) -> Iterator[object]:
