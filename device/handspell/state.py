@@ -3,6 +3,7 @@
 import contextlib
 import glob
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -71,11 +72,12 @@ def _replace(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    if sys.platform != "win32":  # Windows cannot open a folder.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def _remove_abandoned_drafts(path: Path) -> None:

@@ -12,6 +12,8 @@ from pathlib import Path
 import cv2
 import libcamera
 
+from fakes import wait_for
+
 CONFIGURATION = Path("/usr/share/libcamera/pipeline/virtual/virtual.yaml")
 SENSOR, OUTPUT = (1280, 720), (640, 360)
 
@@ -20,7 +22,7 @@ class VirtualSensor:
     """Stalls and is unplugged as `fakes.camera.Sensor` is."""
 
     def __init__(self, scene, folder, monkeypatch):
-        self.stalled, self.plugged_in = False, True
+        self.stalled, self._plugged_in, self._unqueued = False, True, []
         cv2.imwrite(str(folder / "scene.jpg"), scene[..., ::-1])
         sizes = ", ".join(
             f"{{width: {width}, height: {height}, frame_rates: [30]}}" for width, height in (SENSOR, OUTPUT)
@@ -33,21 +35,26 @@ class VirtualSensor:
         _allocate_in_memory(monkeypatch)
 
         # The virtual pipeline still reads a request just after completing it, so none may be freed until it stops.
-        unqueued = []
-
         def queue_request(camera, request, queue=libcamera.Camera.queue_request):
-            if self.plugged_in and not self.stalled:
+            if self._plugged_in and not self.stalled:
                 return queue(camera, request)
-            unqueued.append(request)
-            if not self.plugged_in:
+            self._unqueued.append(request)
+            if not self._plugged_in:
                 raise RuntimeError(f"Failed to queue request: {os.strerror(errno.ENODEV)}")
 
         def stop(camera, stop=libcamera.Camera.stop):
             stop(camera)
-            unqueued.clear()
+            self._unqueued.clear()
 
         monkeypatch.setattr(libcamera.Camera, "queue_request", queue_request)
         monkeypatch.setattr(libcamera.Camera, "stop", stop)
+
+    def _plug(self, plugged_in):
+        """Unplugging returns once picamera2's own thread has met the error, which ends that thread."""
+        self._plugged_in = plugged_in
+        wait_for(lambda: plugged_in or self._unqueued)
+
+    plugged_in = property(fset=_plug)
 
 
 class _AnyFormat:

@@ -3,12 +3,9 @@
 import contextlib
 import json
 import os
-import select
 import shutil
 import sys
-import termios
 import time
-import tty
 from collections.abc import Iterator
 
 import click
@@ -19,6 +16,8 @@ from handspell.appliance.service import Command, Service
 from handspell.appliance.status import SLOW_NOTE, TICK_SECONDS, Blinker, Status
 from handspell.errors import HandspellError
 from handspell.events import Event
+from handspell.hardware.keys import ReadKeys, single_keys
+from handspell.text import printable
 
 KEYS_HELP = "Space: start or stop.  X: discard.  Backspace: delete a letter.  R: repeat.  Q: quit."
 CLEAR_LINE = "\r\x1b[K"
@@ -36,7 +35,7 @@ class Printer(Listener):
             if self._as_json:
                 click.echo(json.dumps({"kind": event.kind, "text": event.text, "time": event.time}))
             elif event.kind == "word":
-                click.echo(event.text)
+                click.echo(printable(event.text))
         except OSError as error:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again at exit.
             if not isinstance(error, BrokenPipeError):  # `| head` has simply seen enough.
@@ -56,7 +55,7 @@ class StatusLine(Listener):
 
     def on_event(self, event: Event) -> None:
         if event.kind in ("word", "unsure"):
-            self._caption = f"{self._caption}{event.text}{'?' if event.kind == 'unsure' else ''} "[-1000:]
+            self._caption = f"{self._caption}{printable(event.text)}{'?' if event.kind == 'unsure' else ''} "[-1000:]
 
     def on_status(self, status: Status) -> None:
         self._status = status
@@ -68,7 +67,7 @@ class StatusLine(Listener):
         note = status.hint or ", ".join(f"{part} fault" for part in status.faults) or SLOW_NOTE * status.slow
         state = f"  {screen_for(status).heading:<9}  [{status.partial[-1:].upper() or ' '}]  {note and f'({note})  '}"
         room = shutil.get_terminal_size().columns - 6
-        caption = (self._caption + status.partial)[-max(room - len(state), 1) :]
+        caption = (self._caption + printable(status.partial))[-max(room - len(state), 1) :]
         if (line := lights + (state + caption)[:room]) != self._shown:
             self._shown = line
             click.echo(CLEAR_LINE + line, nl=False, err=True)
@@ -78,24 +77,22 @@ class StatusLine(Listener):
 
 
 class Keyboard:
-    def __init__(self, service: Service, descriptor: int | None) -> None:
-        self._service, self._descriptor = service, descriptor
+    def __init__(self, service: Service, read: ReadKeys | None) -> None:
+        self._service, self._read = service, read
 
     def wait(self, seconds: float) -> bool:
         """Passes on the keys typed in that time. True when the user asks to quit, or the service has ended."""
-        if self._descriptor is None:
+        if self._read is None:
             return self._service.finished.wait(seconds)
-        if select.select([self._descriptor], [], [], seconds)[0]:
-            typed = os.read(self._descriptor, 64).decode(errors="ignore").lower()
-            keys = typed.partition("\x1b")[0]  # Arrow and function keys arrive as Escape and some letters.
-            if not typed or "q" in keys:
-                return True
-            for key in keys:
-                self._press(key)
+        keys = self._read(seconds)
+        if keys is None or "q" in keys.lower():
+            return True
+        for key in keys.lower():
+            self._press(key)
         return self._service.finished.is_set()
 
     def _press(self, key: str) -> None:
-        if key in " \n":
+        if key in " \r\n":
             self._service.button(True)
             self._service.button(False)
         elif key in _COMMANDS:
@@ -105,20 +102,7 @@ class Keyboard:
 
 @contextlib.contextmanager
 def keyboard(service: Service) -> Iterator[Keyboard]:
-    """Reads single keys if stdin is a terminal with us in its foreground, and restores it afterwards."""
-    try:
-        descriptor = sys.stdin.fileno()
-        ours = os.tcgetpgrp(descriptor) == os.getpgrp()
-    except (AttributeError, OSError, ValueError):
-        ours = False
-    if not ours:
-        yield Keyboard(service, None)
-        return
-    before = termios.tcgetattr(descriptor)
-    tty.setcbreak(descriptor)
-    click.echo(KEYS_HELP, err=True)
-    try:
-        yield Keyboard(service, descriptor)
-    finally:
-        with contextlib.suppress(termios.error):  # The terminal may have gone.
-            termios.tcsetattr(descriptor, termios.TCSANOW, before)
+    with single_keys() as read:
+        if read:
+            click.echo(KEYS_HELP, err=True)
+        yield Keyboard(service, read)

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import resource
 import sys
 import time
 from array import array
@@ -123,6 +122,16 @@ def summary(times: Sequence[float]) -> dict[str, float]:
     return {"count": len(times), **dict(zip(("p50", "p95", "p99", "worst"), figures, strict=True))}
 
 
+def _peak_resident_mb() -> float | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    return round(
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, 1
+    )
+
+
 def run_trial(settings: Settings, seconds: float, launched: float) -> Result:
     """`launched` is when the command began, on the clock of `time.monotonic`."""
     throttled: set[str] = set()
@@ -145,7 +154,6 @@ def run_trial(settings: Settings, seconds: float, launched: float) -> Result:
         raise service.error or HandspellError(f"{source.name} gave no frames.")
     # A board that slows as it warms must not pass on its first minutes.
     p95 = max(summary(part)["p95"] for part in (delays, delays[len(delays) * 3 // 4 :]))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {
         "format": FORMAT,
         "source": source.name,
@@ -158,7 +166,7 @@ def run_trial(settings: Settings, seconds: float, launched: float) -> Result:
             "frames_dropped": service.dropped,
             "most_shed": service.most_shed,
             "cpu_percent": round(100 * cores, 1),
-            "peak_resident_mb": round(peak / 1e6, 1),
+            "peak_resident_mb": _peak_resident_mb(),
             "start_seconds": round(source.began - launched, 2),
             "hottest_celsius": max(filter(None, (sample["celsius"] for sample in timeline)), default=None),
         },

@@ -1,12 +1,15 @@
 """The `handspell` command. Each public module here is one subcommand, and defines `command`."""
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
 
 from handspell.errors import HandspellError
+from handspell.text import printable
 
 
 class _Commands(click.Group):
@@ -25,10 +28,12 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except HandspellError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException("\n".join(map(printable, str(error).split("\n")))) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="handspell")
 def main() -> None:
     """Read American Sign Language fingerspelling, and say and show the words."""
+    if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A file or pipe would get a code page that lacks most alphabets.

@@ -38,7 +38,7 @@ def command(wav: Path | None) -> None:
             if has_sound_card():
                 raise
             click.echo(
-                "The word was not spoken, because this machine has no sound card. "
+                "The word was not spoken, because this machine has no speaker. "
                 "To save the speech instead, run `handspell demo --wav demo.wav`.",
                 err=True,
             )

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 THERMAL = Path("/sys/class/thermal/thermal_zone0/temp")
@@ -35,12 +37,14 @@ def throttling() -> tuple[list[str], list[str]] | None:
 def disk_problem(folder: Path) -> str | None:
     """Why nothing can be saved in `folder`, found without writing to the SD card."""
     try:
-        disk = os.statvfs(next(place for place in (folder, *folder.absolute().parents) if place.exists()))
+        place = next((place for place in (folder, *folder.absolute().parents) if place.exists()), folder)
+        free = shutil.disk_usage(place).free
+        read_only = sys.platform != "win32" and os.statvfs(place).f_flag & os.ST_RDONLY
     except OSError as error:
         return f"Cannot reach {folder}: {error.strerror}. Check the SD card."
-    if disk.f_flag & os.ST_RDONLY:
+    if read_only:
         return f"The disk is read-only, so nothing can be saved in {folder}. Reboot, and if it stays, replace the card."
-    if disk.f_bavail * disk.f_frsize < LOW_DISK_BYTES:
+    if free < LOW_DISK_BYTES:
         return f"The disk is full, so nothing can be saved in {folder}. Free some space."
     return None
 
