@@ -2,7 +2,7 @@
 
     python benchmarks/service.py [--hours 8] [--fps 10]
 
-The models, espeak-ng and aplay (to ALSA's null device) are real. The camera and the pins are the tests' fakes.
+The models, espeak-ng and aplay (to ALSA's null device) are real. The camera and the GPIO device are the tests' fakes.
 """
 
 import itertools
