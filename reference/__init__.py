@@ -36,7 +36,7 @@ class Reference:
 
     def find_hands(self, rgb: np.ndarray) -> Found:
         joints, cpu_ms, elapsed_ms = self._call("find_hands", rgb.tobytes(), rgb.shape)
-        return Found(np.reshape(joints, (-1, 21, 2)) * rgb.shape[1::-1], cpu_ms, elapsed_ms)
+        return Found(np.array(joints).reshape(-1, 21, 2) * rgb.shape[1::-1], cpu_ms, elapsed_ms)
 
     def run_in_tflite_runtime(self, model: Path) -> str:
         """Runs the model once, and gives the type of its input."""
