@@ -36,7 +36,7 @@ class Reference:
 
     def find_hands(self, rgb: np.ndarray) -> Found:
         joints, cpu_ms, elapsed_ms = self._call("find_hands", rgb.tobytes(), rgb.shape)
-        return Found(np.array(joints).reshape(-1, 21, 2) * rgb.shape[1::-1], cpu_ms, elapsed_ms)
+        return Found(np.reshape(joints, (-1, 21, 2)) * rgb.shape[1::-1], cpu_ms, elapsed_ms)
 
     def run_in_tflite_runtime(self, model: Path) -> str:
         """Runs the model once, and gives the type of its input."""
@@ -53,6 +53,6 @@ class Reference:
 def reference_process() -> Iterator[Reference]:
     if not ENVIRONMENT.is_dir():
         raise FileNotFoundError(f"There is no {ENVIRONMENT}. Run scripts/test, which makes it.")
-    command = [ENVIRONMENT / "bin/python", "-I", Path(__file__).with_name("worker.py")]
+    command: list[str | Path] = [ENVIRONMENT / "bin/python", "-I", Path(__file__).with_name("worker.py")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
         yield Reference(worker)
