@@ -97,8 +97,8 @@ def _close(service: "Service") -> None:
 def _stop_signals() -> Iterator[list[int]]:
     """Only notes each signal: a handler that took a lock could interrupt its holder."""
     received: list[int] = []
-    hang_up = signal.SIGBREAK if sys.platform == "win32" else signal.SIGHUP
-    wanted = [n for n in (signal.SIGTERM, signal.SIGINT, hang_up) if signal.getsignal(n) != signal.SIG_IGN]
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    wanted = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
     before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in wanted}
     try:
         yield received
