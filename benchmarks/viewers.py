@@ -90,7 +90,7 @@ def connect(port: int, key: str, stalled: bool) -> socket.socket:
     """The stalled viewer asks for the whole transcript, and reads none of it."""
     viewer = socket.create_connection((LOOPBACK, port))
     resume = "Last-Event-ID: earlier-0\r\n" if stalled else ""
-    viewer.sendall(f"GET /events?key={key} HTTP/1.1\r\nHost: localhost\r\n{resume}\r\n".encode())
+    viewer.sendall(f"GET /events?page&key={key} HTTP/1.1\r\nHost: localhost\r\n{resume}\r\n".encode())
     return viewer
 
 

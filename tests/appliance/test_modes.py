@@ -1,4 +1,6 @@
+import dataclasses
 import itertools
+from types import SimpleNamespace
 
 import pytest
 from fakes.reader import DARK, DOUBT, NO_HAND, PAUSE, ScriptedReader, picture
@@ -9,23 +11,25 @@ from handspell.appliance.modes import Modes
 from handspell.appliance.panel import screen_for
 from handspell.appliance.settings import Settings
 from handspell.appliance.status import BLINK_CODES, SIGNALS, Blinker, Mode
+from handspell.events import Word
 from handspell.hardware.camera import Frame
 from handspell.hardware.display import Screen
+from handspell.teaching.lesson import Lesson
 
 
 class Signer:
     """Drives the modes on a clock of its own, and notes what is said."""
 
-    def __init__(self, speak="words", always=False):
+    def __init__(self, speak="words", always=False, **web):
         self.said, self.events, self.now = [], [], 1000.0
-        settings = Settings().changed("speech", speak=speak).changed("spelling", always=always)
+        settings = Settings().changed("speech", speak=speak).changed("spelling", always=always).changed("web", **web)
         self.modes = Modes(settings, self, self.events.append)
         self.modes.reader = ScriptedReader()
         self.modes.advance(self.now)
         self.modes.begin()
 
-    def say(self, text, skippable=False):
-        self.said.append(text)
+    def say(self, text, skippable=False, spelled=False):
+        self.said.append(text if spelled else f"<{text}>")
 
     def cut_off(self):
         self.said.append("<cut off>")
@@ -44,6 +48,14 @@ class Signer:
         self.show(hand, seconds)
         self.modes.edge(False, self.now)
         return self.show(hand, 0.55).show(NO_HAND, 0.2)
+
+    def wait(self, seconds):
+        self.now += seconds
+        self.modes.advance(self.now)
+        return self
+
+    def texts(self, kind):
+        return [event.text for event in self.events if event.kind == kind]
 
     @property
     def status(self):
@@ -110,12 +122,89 @@ def test_speaking_letters(speak, said):
     assert Signer(speak).press().show("hi" + PAUSE).said == said
 
 
-def test_an_unsure_word_is_shown_and_never_said():
+def test_an_unsure_word_is_shown_and_not_said_or_repeated():
     signer = Signer().press().show("hi" + PAUSE + "xq" + DOUBT)
-    assert "unsure" in signer.status.lights
+    assert "unsure" in signer.status.lights and signer.status.offered
+    assert "unsure" not in signer.wait(5).status.lights and not signer.status.offered
     assert screen_for(signer.status) == Screen("hand seen", "xq?", "unsure, so not said")
     signer.modes.repeat()
     assert signer.said == ["hi", "hi"]
+
+
+def test_a_tap_accepts_an_unsure_word_for_every_listener_and_spelling_goes_on():
+    signer = Signer().press().show("xq" + DOUBT).wait(1).press()
+    unsure, word = signer.events[-2:]
+    assert word.as_dict() == unsure.as_dict() | {"kind": "word"}
+    assert (signer.status.word, signer.status.unsure, signer.status.lights) == ("xq", False, ("watching",))
+    assert signer.show("ok" + PAUSE).said == ["xq", "ok"]
+
+
+def test_the_hand_on_its_way_to_accept_a_word_is_no_new_word():
+    signer = Signer().press().show("xq" + DOUBT).wait(1).show("g", 0.3, wrist_x=200).press()
+    assert signer.said == signer.texts("word") == ["xq"]
+    assert (signer.status.mode, signer.status.partial) == (Mode.SPELLING, "")
+
+
+@pytest.mark.parametrize(
+    ("then", "said"),
+    [
+        (lambda signer: signer, []),  # The tap was already on its way.
+        (lambda signer: signer.wait(5), []),
+        (lambda signer: signer.wait(1).show("a", 0.3), []),
+        (lambda signer: signer.wait(1).show("ok"), ["ok"]),
+        (lambda signer: signer.show("ok" + PAUSE), ["ok"]),
+        (lambda signer: signer.press(1.0), ["<cut off>"]),
+    ],
+)
+def test_otherwise_a_tap_stops_and_the_unsure_word_stays_unsaid(then, said):
+    signer = then(Signer().press().show("xq").show(DOUBT, 0.1)).press()
+    assert (signer.said, signer.status.mode) == (said, Mode.READY)
+
+
+def test_the_tap_that_ends_a_word_does_not_accept_it_and_the_next_does():
+    signer = Signer().press().show("xq")
+    finish = signer.modes.reader.finish
+    signer.modes.reader.finish = lambda: [dataclasses.replace(word, kind="unsure") for word in finish()]
+    assert signer.press().said == [] and signer.status.offered
+    assert signer.press().said == ["xq"] and signer.status.mode is Mode.READY
+
+
+def test_a_phrase_is_said_and_repeated_as_written_text():
+    signer = Signer().press()
+    signer.modes.reader.finish = lambda: [Word("word", "0.5 mg", 2.0, 1, 1.0, 0.9, (), ())]
+    signer.modes.stop()
+    signer.modes.repeat()
+    assert signer.said == ["<0.5 mg>"] * 2
+
+
+def test_three_quiet_minutes_end_the_conversation_on_the_display_and_for_repeat():
+    signer = Signer(always=True).show("hi" + PAUSE).wait(170)
+    signer.modes.prolong_conversation()  # As a reply does.
+    assert signer.wait(179).status.word == "hi" and not signer.texts("clear")
+    assert screen_for(signer.wait(2).status).large == ""
+    signer.wait(600).modes.repeat()
+    assert signer.said == ["hi"] and signer.texts("clear") == [""]
+
+
+def test_a_lecture_is_one_conversation():
+    assert Signer(always=True, conversation_minutes=0).show("hi" + PAUSE).wait(36_000).status.word == "hi"
+
+
+@pytest.mark.parametrize(
+    ("interrupt", "cause"),
+    [
+        (Signer.press, "the box's button was pressed"),
+        (lambda signer: signer.modes.stop(), "spelling was stopped from another screen"),
+        (lambda signer: signer.modes.lend(), "another command borrowed the camera"),
+        (lambda signer: signer.modes.lose_sight(), "the camera gave no picture"),
+    ],
+)
+def test_a_lesson_outlasts_the_idle_time_and_is_told_what_cut_it_short(interrupt, cause):
+    signer, lesson = Signer().press(), Lesson(SimpleNamespace(prompts=["a"], instruction=""))
+    signer.modes.follow_lesson(lesson)
+    assert not signer.wait(40).modes.lesson.done
+    interrupt(signer)
+    assert lesson.done and lesson.progress.verdict == f"Stopped, as {cause}."
 
 
 def test_what_the_lights_and_the_screen_show():

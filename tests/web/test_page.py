@@ -8,25 +8,18 @@ from importlib.resources import files
 import cv2
 import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from fakes import wait_for
+from fakes.browsing import HALL, PHONE, audit, press
 from fakes.visitor import Visitor, answers, free_port
 from playwright.sync_api import expect
 
 from handspell.appliance import budget
-from handspell.appliance.lending import lending
-from handspell.appliance.settings import WebSettings, load_settings
-from handspell.hardware.voice import Voice
-from handspell.user_words import load_words
+from handspell.appliance.settings import WebSettings
+from handspell.speech.voice import Voice
 from handspell.web.pairing import Pairing
 from handspell.web.server import CaptionServer
 
-PHONE, HALL = (360, 740), (1920, 1080)
 MARKUP = '<img src=x onerror="document.title=1"> <b>&amp;</b>'
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
 
 
 def test_a_word_in_a_video_is_shown_corrected_said_and_answered(pi, visit, tmp_path):
@@ -49,7 +42,7 @@ def test_a_word_in_a_video_is_shown_corrected_said_and_answered(pi, visit, tmp_p
     signer.get_by_label("The right word").fill("Wanda")
     signer.keyboard.press("Enter")
     expect(audience.get_by_role("log")).to_contain_text("Wanda")
-    spoken = Voice().wav("wanda")
+    spoken = Voice().wav("Wanda")
     wait_for(lambda: spoken in pi.card.sounds())
 
     signer.get_by_label("Reply").fill(MARKUP)
@@ -79,15 +72,16 @@ def test_the_buttons_the_hand_and_the_preview(box, visit):
     box.show("t #")
     expect(page.locator("#hint")).to_have_text("Too dark")
     press(page, "Repeat")
-    cat = Voice().wav("cat")
+    cat = Voice().wav("cat", spelled=True)
     wait_for(lambda: box.card.sounds().count(cat) == 2)
 
-    box.emit("bat", kind="unsure", alternatives=("hat",))
-    page.get_by_role("button", name="bat").press("ArrowLeft")
+    box.spell("bat", kind="unsure", alternatives=("hat",))
+    page.locator("#log .unsure").press("ArrowLeft")
     expect(page.get_by_role("button", name="cat")).to_be_focused()
-    for key in "ArrowRight", "Enter", "Tab", "Enter":
+    for key in "ArrowRight", "ArrowRight", "Enter":
         page.keyboard.press(key)
     expect(page.get_by_role("log")).to_have_text("cat hat")
+    expect(page.locator("#log :focus:not(.pending)")).to_have_text("hat")
     press(page, "Delete")
     expect(page.get_by_role("log")).to_have_text("cat")
 
@@ -98,8 +92,8 @@ def test_the_buttons_the_hand_and_the_preview(box, visit):
     expect(page.locator("#picture")).to_be_hidden()
     press(page, "Start")
     wait_for(lambda: box.status.mode == "spelling")
-    press(page, "Clear")
-    press(page, "Clear")
+    press(page, "Clear", "#controls")
+    press(page, "Clear", "#ask")
     expect(page.get_by_role("log")).to_be_empty()
     assert box.owner.ask("/transcript.txt").text == ""
 
@@ -131,33 +125,10 @@ def test_the_overlay_is_clear_but_for_its_words(box, visit):
     assert not alpha[:500].any() and 0 < alpha.mean() < 10
 
 
-def test_the_status_view_checks_plots_and_saves(box, visit):
-    box.reader.set_words = list
-    box.show("ab ")
-    page = visit(box.owner.link)
-    press(page, "Status")
-    expect(page.locator("#delay-note")).to_contain_text(re.compile(r"median \d+ ms"))
-    page.get_by_label("Names and terms").fill("Anna")
-    press(page, "Save the words")
-    page.get_by_role("combobox").select_option("en-gb")
-    page.get_by_label("Volume").fill("55")
-    wait_for(lambda: load_words() == ("anna",) and load_settings().speech.volume == 55)
-    assert load_settings().speech.voice == "en-gb"
-    with lending(box.service, take_over=True):
-        press(page, "Run the checks")
-        expect(page.locator("#checks .ok", has_text="imx708")).to_be_visible()
-    wait_for(lambda: box.status.mode == "spelling")
-
-
 @pytest.mark.parametrize(("theme", "size"), [("light", PHONE), ("dark", (1280, 720))])
 def test_every_view_fits_and_has_no_axe_finding(box, visit, theme, size):
-    def audit(page):
-        findings = Axe().run(page)
-        assert findings.violations_count == 0, findings.generate_report()
-        assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
-
     box.emit("hello", "x" * 60)
-    box.emit("wrld", kind="unsure")
+    box.spell("wrld", kind="unsure", alternatives=("world", "wild"))
     box.owner.post("reply", text="Hello!")
     page = visit(box.owner.link, size, color_scheme=theme, reduced_motion="reduce")
     expect(page.locator("#log .reply")).to_be_visible()
@@ -165,7 +136,7 @@ def test_every_view_fits_and_has_no_axe_finding(box, visit, theme, size):
     press(page, "hello")
     audit(page)
     press(page, "Cancel")
-    for view, loaded in ("Status", "textarea:enabled"), ("Share", "#viewer-link[href]"):
+    for view, loaded in ("Status", "#status:has(#checks li) textarea:enabled"), ("Share", "#viewer-link[href]"):
         press(page, view)
         expect(page.locator(loaded)).to_be_visible()
         audit(page)

@@ -17,14 +17,15 @@ from handspell.appliance.settings import DisplaySettings, load_settings, parse_s
 from handspell.cli import main
 from handspell.hardware import display
 from handspell.hardware.display import Screen, draw
-from handspell.hardware.voice import Voice
-from handspell.user_words import words_path
+from handspell.speech.voice import Voice
+from handspell.user_words import load_words, words_path
 from handspell.web import guard, server, viewing
 from handspell.web.pairing import link, new_key, pairing_path
 
 READS = ["/events", "/transcript.txt", "/transcript.vtt", "/api/hello"]
-OWNER_READS = [f"/api/{name}" for name in ("preview", "delays", "speech", "words", "share", "bones")]
+OWNER_READS = [f"/api/{name}" for name in ("preview", "delays", "speech", "words", "share", "bones", "checks")]
 CONTROLS = ["start", "stop", "discard", "delete", "repeat", "clear", "correct", "reply", "checks", "speech", "words"]
+CONTROLS += ["put-back", "restore"]
 
 
 def pair(*options):
@@ -136,7 +137,9 @@ def test_bad_requests_get_a_reason_and_no_key_reaches_the_log(box, caplog, monke
         response = box.owner.ask(path, body)
         assert response.status == 400 and json.loads(response.text)["error"]
     assert box.owner.ask(path, b"", {"Content-Length": "99999999999"}).status == 413
-    assert box.owner.post("correct", ref="gone-1", text="x").status == 409
+    assert box.owner.post("correct", ref="gone-1", text="x").status == 412
+    for body in b"{}", b"[5]", b"[" * 5000, b'["\xff"]':
+        assert box.owner.ask("/api/restore", body).status == box.viewer.ask("/transcript.txt", body).status == 400
     monkeypatch.setattr(box.server.site.captions, "reply", lambda text: {}[text])
     assert box.owner.ask(path, b'{"text": "private"}').status == 500
     assert "KeyError" in caplog.text and box.owner.key not in caplog.text and "private" not in caplog.text
@@ -213,16 +216,14 @@ def test_the_voice_is_changed_at_once_and_saved_with_the_comments(box):
         assert box.owner.post("speech", **wrong).status == 409
     assert settings_path().read_bytes() == content
     settings_path().write_text("[speech\n")
-    assert "restart" in box.owner.post("speech", volume=50).text and settings_path().read_text() == "[speech\n"
+    assert "not saved" in box.owner.post("speech", volume=50).text and settings_path().read_text() == "[speech\n"
 
 
-def test_words_are_saved_as_typed_and_used_at_once(box):
-    used = []
-    box.reader.set_words = used.append
+def test_words_are_saved_as_typed_and_a_file_that_cannot_be_shown_is_kept(box):
     assert box.owner.post("words", text="# family\nJosé, Anna").status == 200
-    assert wait_for(lambda: used) == [("jose", "anna")] and box.owner.get("words") == {"text": "# family\nJosé, Anna"}
-    words_path().write_bytes(b"Jos\xe9")
-    assert "UTF-8" in box.owner.post("words", text="").text and words_path().read_bytes() == b"Jos\xe9"
+    assert load_words() == ("jose", "anna") and box.owner.get("words")["text"] == "# family\nJosé, Anna"
+    words_path().write_bytes(b"PK\3\4\0\0")
+    assert "not a text file" in box.owner.post("words", text="").text and words_path().read_bytes() == b"PK\3\4\0\0"
 
 
 def test_the_display_shows_the_viewer_link_on_request_until_spelling_starts(unserved, tmp_path, monkeypatch):
@@ -255,7 +256,7 @@ def test_a_mistyped_password_is_not_repeated():
 
 @pytest.mark.parametrize("how", ["correct", "clear"])
 def test_a_word_that_was_taken_back_leaves_the_display_and_is_not_repeated(box, how):
-    stream, cat, later = box.owner.follow(), Voice().wav("cat"), Voice().wav("later")
+    stream, cat, later = box.owner.follow(), Voice().wav("cat", spelled=True), Voice().wav("later")
     box.show("cat ")
     wait_for(lambda: stream.texts() and cat in box.card.sounds())
     assert box.owner.post(how, ref=stream.last_id, text="").status == 200

@@ -1,12 +1,15 @@
 """Teaching from the page, in real Chromium."""
 
+import itertools
 import threading
 import time
 from functools import partial
+from pathlib import Path
 
+import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from fakes import wait_for
+from fakes.browsing import audit, button, double_tap, downloaded, press, stop_following
 from fakes.pupil import SIZE, showing
 from playwright.sync_api import expect
 from rendered_hand import spell
@@ -15,6 +18,11 @@ from handspell.appliance.service import Command
 from handspell.appliance.settings import load_settings
 from handspell.hardware.camera import Frame
 from handspell.spelling.profiles import store
+from handspell.spelling.profiles.encoding import decode
+from handspell.spelling.profiles.profile import LetterTake, Profile
+from handspell.teaching.choosing import use_profile
+
+SAVED = Path(__file__).parents[1] / "teaching" / "format-1.json"
 
 
 @pytest.fixture
@@ -23,55 +31,67 @@ def box(unserved):
     unserved.boot = partial(unserved.boot, real_reader=True)
     box = unserved.serve().pair()
     box.service.capture.take = lambda: None
+    box.frame_times = itertools.count(time.monotonic() + 1, 1 / 30)
     return box
 
 
-def play(box, pictures):
+def play(box, pictures, until=lambda: False):
     """Gives the reader every frame of a 30 fps clip, however busy the machine is."""
-    service, began, seen = box.service, time.monotonic(), threading.Semaphore(0)
-    for index, rgb in enumerate(pictures):
-        service.call(partial(service.modes.see, Frame(rgb, began + index / 30, time.monotonic(), time.monotonic())))
+    service, seen = box.service, threading.Semaphore(0)
+    for rgb in itertools.takewhile(lambda _: not until(), pictures):
+        frame = Frame(rgb, next(box.frame_times), time.monotonic(), time.monotonic())
+        service.call(partial(service.modes.see, frame))
         service.call(seen.release)
         assert seen.acquire(timeout=30)
-    service.send(Command.STOP)
-    service.send(Command.START)
+
+
+def pose(box, shape, seconds=60):
+    """Until the lesson ends."""
+    play(box, [showing(shape)] * 30 * seconds, until=lambda: box.service.modes.lesson.done)
 
 
 @pytest.fixture
-def page(box, visit):
-    page = visit(box.owner.link, (360, 740))
-    expect(page.locator("#hint")).not_to_be_empty()
-    press(page, "Teach")
+def page(phone):
+    page = phone("Teach")
     page.get_by_label("Name of a new profile").fill("Anna")
-    press(page, "Add")
-    expect(page.get_by_label("Whose hand")).to_have_value("anna")
+    double_tap(page, button(page, "Add"), lambda: expect(page.get_by_label("Whose hand")).to_have_value("anna"))
+    expect(page.get_by_role("alert")).to_be_empty()
     return page
 
 
-def press(page, name, within="body"):
-    page.locator(within).get_by_role("button", name=name, exact=True).first.click()
+def begin(page, name="Teach the alphabet"):
+    press(page, name)
+    expect(page.locator("#cue")).to_have_text("Get ready: 3")
+
+
+def taught(name, *corrections):
+    """Gives a profile the letter A, these corrections, and a sign."""
+    points = np.ones((1, 21, 3), np.float32)
+    profile = Profile((LetterTake("a", points),), decode(SAVED.read_bytes(), SAVED).signs)
+    for label in corrections:
+        profile = profile.with_correction([LetterTake(label, points)])
+    return store.update(name, lambda _: profile)
 
 
 def spell_bwl(box):
     play(box, (rgb for rgb, _ in spell("bwl", size=SIZE)))
+    box.service.send(Command.STOP)
+    box.service.send(Command.START)
 
 
 def test_a_letter_is_taught_and_its_profile_exported_deleted_and_imported(box, page, tmp_path):
-    press(page, "Teach A")
-    expect(page.locator("#cue")).to_have_text("Get ready: 3")
+    begin(page, "Teach A")
     expect(page.locator("#usual-form")).to_have_js_property("naturalWidth", 192)
-    assert not Axe().run(page).response["violations"]
-    play(box, [showing("w")] * 150)
+    audit(page)
+    pose(box, "w")
+    box.service.send(Command.DISCARD)  # Cuts short the rest that follows a lesson.
     expect(page.locator("#verdict")).to_contain_text("Learned A.")
     press(page, "Close")
     expect(page.get_by_role("button", name="Redo A")).to_be_visible()
-    assert not Axe().run(page).response["violations"]
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    audit(page)
 
-    with page.expect_download() as download:
-        press(page, "Export")
-    download.value.save_as(tmp_path / "Bo.json")
-    press(page, "Delete", "#teach")
+    (tmp_path / "Bo.json").write_text(downloaded(page, "Export")[1])
+    press(page, "Delete", "#teach > :first-child")
     press(page, "Delete", "#ask")
     expect(page.get_by_role("button", name="Teach A")).to_be_disabled()
     spell_bwl(box)
@@ -106,20 +126,111 @@ def test_a_sign_is_taught_with_its_phrase_as_text_and_a_lesson_can_be_stopped(bo
     page.get_by_label("What the sign says").fill(phrase)
     page.keyboard.press("Enter")
     expect(page.locator("#prompt")).to_have_text(phrase)
-    play(box, [showing("5")] * 560)
+    pose(box, "5")
     expect(page.locator("#cue")).to_have_text("Kept 3 of 3 takes.")
     press(page, "Close")
     press(page, f"Forget {phrase}")
     press(page, "Forget", "#ask")
     expect(page.locator("#own-signs")).to_be_empty()
 
-    press(page, "Teach the alphabet")
+    begin(page)
+    double_tap(page, button(page, "Skip"), lambda: expect(page.locator("#prompt")).to_have_text("B"))
+    press(page, "Stop", "#lesson")
+    wait_for(lambda: box.service.modes.lesson.done)
+    assert box.service.modes.lesson.progress.number == 2
+
+
+def test_the_view_follows_another_profile_and_never_acts_on_one_that_it_did_not_show(box, page):
+    (sign,) = {each.text for each in (taught("anna").signs[0], taught("ben", "c").signs[0])}
+    for name in "Forget", "Redo A", "Export":
+        use_profile("anna")
+        expect(page.get_by_label("Whose hand")).to_have_value("anna")
+        button(page, f"Forget {sign}").wait_for()
+        stop_following(page)
+        use_profile("ben")
+        if name == "Export":
+            saved_as, content = downloaded(page, name)
+            assert (saved_as, decode(content.encode(), saved_as).labels) == ("anna.json", ["a"])
+            break
+        if name == "Forget":
+            press(page, f"Forget {sign}")
+        with page.expect_response("**/events*"):
+            press(page, name)
+        expect(page.get_by_role("alert")).to_contain_text("anna is no longer the profile in use")
+        expect(page.get_by_label("Whose hand")).to_have_value("ben")
+    assert store.load("anna").sign(sign) and store.load("ben").sign(sign) and not box.service.modes.lesson
+
+
+def test_a_double_tap_on_undo_undoes_one_correction_and_so_do_two_phones(box, page, phone):
+    taught("anna", "b", "c", "d")
+    other = phone("Teach")
+    button(other, "Undo the last correction (D)").wait_for()
+    stop_following(other)
+    undone = page.locator("#teach:not([aria-busy]) #undo", has_text="(C)")
+    double_tap(page, button(page, "Undo the last correction (D)"), undone.wait_for)
+    press(other, "Undo the last correction (D)")
+    expect(other.locator("#undo")).to_contain_text("(C)")
+    assert store.load("anna").labels == ["a", "b", "c"]
+
+
+def test_a_damaged_profile_is_named_and_can_be_deleted(box, page):
+    store.path_of("anna").write_text('{"format": 1, "lett')
+    expect(page.locator("#profile-note")).to_contain_text("cannot be read")
+    audit(page)
+    press(page, "Delete anna")
+    press(page, "Delete", "#ask")
+    expect(page.locator("#damaged")).to_be_empty()
+    assert (store.names(), load_settings().spelling.profile) == ([], "")
+
+
+def test_a_lesson_comes_back_after_a_reload_and_records_nothing_without_its_page(box, page):
+    begin(page)
     press(page, "Skip")
     expect(page.locator("#prompt")).to_have_text("B")
-    press(page, "Stop", "#lesson")
-    wait_for(lambda: box.service.tutor.progress.phase == "done")
+    page.reload()
+    expect(page.locator("#lesson[open] #prompt")).to_have_text("B")
+    page.goto("about:blank")
+    wait_for(lambda: not box.service.modes.lesson.is_watched())
+    pose(box, "w", seconds=20)
+    assert box.service.modes.lesson.done and not store.load("anna").letters
+    page.goto(box.owner.link)
+    expect(page.locator("#verdict")).to_contain_text("its page was closed")
+
+
+def test_a_lesson_is_left_alone_by_another_phone_and_says_why_it_ended(box, page, phone):
+    def ends_as(cause):
+        expect(page.locator("#verdict")).to_contain_text(cause)
+        press(page, "Close")
+
+    begin(page)
+    other = phone()
+    expect(other.locator("#hint")).to_contain_text("A lesson is running")
+    press(other, "Teach", "nav")
+    other.keyboard.press("Escape")
+    other.reload()
+    press(other, "Teach", "nav")
+    assert not box.service.modes.lesson.done
+    begin(other, "Teach B")
+    ends_as("another screen began a lesson")
+    assert not box.service.modes.lesson.done
+    other.close()
+
+    begin(page)
+    box.let_pass(31)
+    play(box, [np.zeros_like(showing(None))] * 1200, until=lambda: box.service.modes.lesson.done)
+    ends_as("no hand was seen")
+    begin(page)
+    use_profile("")
+    ends_as("anna is no longer the profile in use")
+    use_profile("anna")
+    begin(page)
+    box.restart()
+    ends_as("the box has restarted")
+    begin(page)
+    box.sensor.plugged_in = False
+    ends_as("the camera gave no picture")
 
 
 def test_a_viewer_cannot_teach_or_export(box):
-    for path in ("profiles", "profile-file", "lesson"):
+    for path in ("profiles", "profile-file", "lesson", "lesson/any"):
         assert box.viewer.ask(f"/api/{path}").status == box.viewer.post(path).status == 403

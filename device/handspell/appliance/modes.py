@@ -1,5 +1,6 @@
 """The rules of the box: what a tap, a hold, a frame or the passing of time does. No threads, hardware or clock."""
 
+import dataclasses
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
@@ -7,20 +8,25 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from handspell.appliance.button import Gesture, Presses, Trail
+from handspell.appliance.conversation import Conversation
 from handspell.appliance.settings import Settings
 from handspell.appliance.status import BLINK_CODES, Mode, Status
-from handspell.events import Event
+from handspell.events import Event, Word
 from handspell.hardware.camera import Frame
 
 if TYPE_CHECKING:
     from handspell.reader import Reader
+    from handspell.teaching.lesson import Lesson
 
 LETTER_FLASH_SECONDS = 0.12
-UNSURE_FLASH_SECONDS = 1.0
+OFFER_SECONDS = 5.0
+"""For how long a tap says an unsure word."""
+REACTION_SECONDS = 0.5
+"""A press that begins sooner was on its way before the word was shown, and is what ended it."""
 
 
 class Speaks(Protocol):
-    def say(self, text: str, skippable: bool = False) -> None: ...
+    def say(self, text: str, skippable: bool = False, spelled: bool = False) -> None: ...
 
     def cut_off(self) -> None: ...
 
@@ -36,13 +42,16 @@ class Modes:
         self.frame: Frame | None = None
         """The frame last analysed, while watching."""
         self.presses = Presses(settings.button.hold_seconds)
+        self.lesson: Lesson | None = None
+        """The latest, which is told why if something here cuts it short."""
         self._speech, self._emit = speech, emit
+        self._conversation = Conversation()
         self._trail = Trail()
         self._hand: np.ndarray | None = None
-        self._partial = self._word = self._said = ""
-        self._unsure = False
-        self._hand_at = self._letter_at = self._unsure_at = self._seconds = -math.inf
-        self._clock_offset = 0.0
+        self._partial = ""
+        self._offer: Word | None = None
+        self._hand_at = self._letter_at = self._offered_at = self._seconds = -math.inf
+        self._clock_offset = self._event_time = 0.0
 
     def begin(self) -> None:
         """At boot, and when the hardware comes back from a borrower."""
@@ -56,9 +65,13 @@ class Modes:
 
     def stop(self) -> None:
         """Says the word in progress."""
-        self._stop(lambda event: event)
+        self.interrupt_lesson("spelling was stopped from another screen")
+        if self.reader and self.mode is Mode.SPELLING:
+            self._stop(self.reader.finish())
 
     def discard(self) -> None:
+        self.interrupt_lesson("it was cancelled from another screen")
+        self._offer = None
         self._speech.cut_off()
         self.lose_sight()
 
@@ -67,27 +80,54 @@ class Modes:
             self._handle(self.reader.delete_letter())
 
     def repeat(self) -> None:
-        self.say(self._said)
+        if last := self._conversation.last("word"):
+            self.speak(last.word.text, last.spelled)
 
     def say(self, text: str) -> None:
+        """Says written text, and shows it on the display."""
         if text.strip() and self.mode is not Mode.LENT:
-            self._word, self._said, self._unsure = text, text, False
-            self._speech.say(text)
+            self._conversation.add(Word("word", text, self._event_time, 0, self.now, 1.0, (), ()), self.now)
+            self._offer = None
+            self.speak(text, spelled=False)
 
-    def forget(self, text: str | None = None) -> None:
-        """Takes this text, or any, off the display, so that it is not repeated either."""
-        if text in (None, self._word):
-            self._word, self._unsure = "", False
-        if text in (None, self._said):
-            self._said = ""
+    def speak(self, text: str, spelled: bool) -> None:
+        if self.mode is not Mode.LENT:
+            self._speech.say(text, spelled=spelled)
+
+    def revise(self, word: Word, text: str, spelled: bool, accept: bool) -> None:
+        """Gives a word new text, or none. To `accept` it is to say it, and to make it a `word` if it was unsure."""
+        if self._offer and self._offer.id == word.id:
+            self._offer = None
+        self.prolong_conversation()
+        if accept:
+            self.speak(text, spelled)
+        self._emit(self._conversation.revise(word, text, spelled, accept))
+
+    def prolong_conversation(self) -> None:
+        self._conversation.active_at = self.now
+
+    def end_conversation(self) -> None:
+        if self._conversation.active_at is not None:
+            self._conversation.end()
+            self._offer = None
+            self._emit(Event("clear", "", self._event_time))
+
+    def follow_lesson(self, lesson: "Lesson") -> None:
+        self.lesson, self._offer = lesson, None
+
+    def interrupt_lesson(self, cause: str) -> None:
+        if self.lesson:
+            self.lesson.stop(f"Stopped, as {cause}.")
 
     def lend(self) -> None:
+        self.interrupt_lesson("another command borrowed the camera")
         self.discard()
         self.mode = Mode.LENT
         self.presses = Presses(self.settings.button.hold_seconds)
 
     def lose_sight(self) -> None:
         """Drops the word in progress: with letters missing from it, it would be a word that nobody spelled."""
+        self.interrupt_lesson("the camera gave no picture")
         if self.reader and self.mode is Mode.SPELLING:
             self._handle(self.reader.discard())
         self._look_away()
@@ -104,15 +144,16 @@ class Modes:
         self.now = max(now, self.now)
         # The button keeps the times of its own edges, so a loop that runs late cannot turn a tap into a hold.
         while gesture := self.presses.gesture(now):
+            self.interrupt_lesson("the box's button was pressed")
             if gesture is Gesture.HOLD:
                 self.discard()
-            elif self.mode is Mode.SPELLING:
-                self._stop(lambda event: self._trail.without_reach(event, self.presses.began + self._clock_offset))
             else:
-                self.start()
-        spelling = self.settings.spelling
-        if not spelling.always and not self.presses.hand_on_button(now) and now - self._hand_at > spelling.idle_seconds:
+                self._tap(self.presses.began)
+        if self._is_idle(now):
             self.stop()
+        minutes, active_at = self.settings.web.conversation_minutes, self._conversation.active_at
+        if minutes and active_at is not None and now - active_at >= 60 * minutes:
+            self.end_conversation()
 
     def see(self, frame: Frame) -> None:
         if not self.reader or self.mode is not Mode.SPELLING:
@@ -121,6 +162,7 @@ class Modes:
             return
         events = self.reader.feed(frame.rgb, frame.seconds)
         self.frame, self._seconds, self._clock_offset = frame, frame.seconds, frame.seconds - frame.captured
+        self._event_time = frame.seconds
         self._hand = None if self.reader.hand is None else self.reader.hand.points.copy()
         if self._hand is not None:
             self._hand_at = self.now
@@ -130,12 +172,16 @@ class Modes:
     def status(self, speaking: bool, faults: dict[str, str], slow: bool = False) -> Status:
         hint = self.reader.hint if self.reader and self.frame else None
         faults = {part: faults[part] for part in BLINK_CODES if part in faults}
+        last = self._conversation.last("word", "unsure")
+        unsure = last.word if last and last.word.kind == "unsure" else None
         return Status(
             mode=self.mode,
             lights=self._lights(speaking, hint, faults),
             partial=self._partial,
-            word=self._word,
-            unsure=self._unsure,
+            word=last.word.text if last else "",
+            unsure=bool(unsure),
+            alternatives=unsure.alternatives if unsure else (),
+            offered=self._is_offering,
             speaking=speaking,
             hint=hint,
             slow=slow and self.mode is Mode.SPELLING,
@@ -157,14 +203,45 @@ class Modes:
             "hand seen": self._hand is not None,
         }
         shown = [next((name for name, applies in light.items() if applies), None) for light in (green, yellow)]
-        red = ["unsure"] if self.now < self._unsure_at + UNSURE_FLASH_SECONDS else list(faults)
+        red = ["unsure"] if self._is_offering else list(faults)
         return (*filter(None, shown), *red)
 
-    def _stop(self, amend: Callable[[Event], Event]) -> None:
-        if self.reader and self.mode is Mode.SPELLING:
-            self._handle([amend(event) for event in self.reader.finish()])
-            self.mode, self._seconds = Mode.READY, -math.inf
-            self._look_away()
+    @property
+    def _is_offering(self) -> bool:
+        return bool(self._offer) and not self._partial and self.now - self._offered_at < OFFER_SECONDS
+
+    def _is_idle(self, now: float) -> bool:
+        spelling, in_lesson = self.settings.spelling, self.lesson and not self.lesson.done
+        waits = spelling.always or in_lesson or self.presses.hand_on_button(now)
+        return not waits and now - self._hand_at > spelling.idle_seconds
+
+    def _tap(self, at: float) -> None:
+        offer = self._offer if REACTION_SECONDS <= at - self._offered_at < OFFER_SECONDS else None
+        if offer and not self._partial:
+            self.revise(offer, offer.text, bool(offer.letters), accept=True)
+        elif self.reader and self.mode is Mode.SPELLING:
+            events, pressed_at = self.reader.finish(), at + self._clock_offset
+            if offer and self._only_reached(offer, events, pressed_at):
+                self._handle([Event("partial", "", self._event_time)])
+                self.revise(offer, offer.text, spelled=True, accept=True)
+            else:
+                self._stop([self._trail.without_reach(event, pressed_at) for event in events])
+        else:
+            self.start()
+
+    def _only_reached(self, word: Word, events: list[Event], pressed_at: float) -> bool:
+        """Whether every letter since this word was a hand on its way to the button."""
+        later = [event for event in events if isinstance(event, Word)]
+        if not word.letters or len(later) != 1 or not later[0].letters:
+            return False
+        joined = dataclasses.replace(word, letters=(word.letters[-1], *later[0].letters))
+        kept = self._trail.without_reach(joined, pressed_at)
+        return not isinstance(kept, Word) or len(kept.letters) == 1
+
+    def _stop(self, last_events: list[Event]) -> None:
+        self._handle(last_events)
+        self.mode, self._seconds = Mode.READY, -math.inf
+        self._look_away()
 
     def _look_away(self) -> None:
         self.frame = self._hand = None
@@ -176,14 +253,13 @@ class Modes:
                 if not self._partial.startswith(event.text):
                     self._letter_at = self.now
                     if speak in ("letters", "both"):
-                        self._speech.say(event.text[-1], skippable=True)
+                        self._speech.say(event.text[-1], skippable=True, spelled=True)
                 self._partial = event.text
-            elif event.kind == "word":
-                self._partial, self._word, self._said, self._unsure = "", event.text, event.text, False
-                if speak in ("words", "both"):
-                    self._speech.say(event.text)
-            elif event.kind == "unsure":
-                self._partial, self._word, self._unsure, self._unsure_at = "", event.text, True, self.now
+            elif isinstance(event, Word):
+                self._conversation.add(event, self.now)
+                self._partial, self._offer, self._offered_at = "", event if event.kind == "unsure" else None, self.now
+                if event.kind == "word" and speak in ("words", "both"):
+                    self.speak(event.text, spelled=bool(event.letters))
             elif event.kind == "repeat":
                 self.repeat()
                 continue

@@ -18,7 +18,7 @@ class Mode(StrEnum):
     """Another command has borrowed the camera and the pins."""
 
 
-# How many times the red light blinks for each fault. One long flash is an unsure word.
+# How many times the red light blinks for each fault. A steady red is an unsure word.
 BLINK_CODES = {"camera": 2, "speaker": 3, "button": 4, "settings": 5, "disk": 6, "models": 7}
 
 # Each signal's light, and its pattern with one character a tick.
@@ -44,6 +44,10 @@ class Status:
     word: str = ""
     """The last word or text, which was said unless `unsure`."""
     unsure: bool = False
+    alternatives: tuple[str, ...] = ()
+    """What an unsure word might be instead."""
+    offered: bool = False
+    """Whether a tap of the button would say the unsure word."""
     speaking: bool = False
     hint: str | None = None
     slow: bool = False

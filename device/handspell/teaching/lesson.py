@@ -1,6 +1,7 @@
 """Guides someone through takes: a countdown, a take, a check, and the next. Its only clock is the frames' own."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -12,6 +13,7 @@ from handspell.vision.hand import Hand
 
 COUNTDOWN_SECONDS = 3.0
 PATIENCE_SECONDS = 30.0
+UNWATCHED_SECONDS = 15.0
 ATTEMPTS = 3
 _SETTLING_SECONDS = 1.0  # for a hand that comes up late
 _STALLED_SECONDS = 1.5
@@ -60,10 +62,13 @@ class Lesson:
     def __init__(self, course: Course) -> None:
         self.course = course
         self.hand: Hand | None = None
+        self.is_watched: Callable[[], bool] = lambda: True
+        """Whether the prompts are on a screen. While they are not, the lesson waits, and in the end it stops."""
         self._phase = Phase.COUNTDOWN
         self._index = self._failures = self._checked = self._kept = 0
         self._verdict = ""
         self._now = self._until = -math.inf
+        self._unwatched_since = math.inf
 
     @property
     def done(self) -> bool:
@@ -88,8 +93,13 @@ class Lesson:
         if self.done:
             return
         stalled, self._now = not 0 <= seconds - self._now < _STALLED_SECONDS, seconds
-        if stalled:
+        watched = self.is_watched()
+        self._unwatched_since = math.inf if watched else min(self._unwatched_since, seconds)
+        if stalled or not watched:
             self._enter(Phase.COUNTDOWN, COUNTDOWN_SECONDS)
+        if seconds - self._unwatched_since > UNWATCHED_SECONDS:
+            self.stop("Stopped, as its page was closed or out of reach.")
+            return
         try:
             self.hand = self.course.see(rgb, seconds, self._phase is Phase.RECORDING)
             self._advance()
@@ -101,7 +111,7 @@ class Lesson:
         self._enter(Phase.COUNTDOWN if self._index < len(self.course.prompts) else Phase.DONE, COUNTDOWN_SECONDS)
 
     def stop(self, reason: str = "") -> None:
-        if reason:
+        if reason and not self.done:
             self._tell(reason)
         self._phase, self.hand = Phase.DONE, None
 

@@ -1,37 +1,32 @@
-"""What has been said, in memory: a numbered log that each viewer reads at its own pace."""
+"""What has been said, in memory: the transcript's lines, and a numbered log that each screen reads at its own pace."""
 
-import dataclasses
 import json
 import secrets
 import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from handspell.errors import HandspellError
-from handspell.events import Event, Word
-from handspell.media.subtitles import webvtt
+from msgspec.structs import replace
+
+from handspell.appliance.conversation import Revised
+from handspell.events import Event, Partial, Word
+from handspell.web.bookmark import Bookmark
+from handspell.web.lines import RUN_NUMBERS, Line, transcript
 
 MAX_ENTRIES = 10_000
 NEWCOMER_ENTRIES = 200
 BATCH_ENTRIES = 100
-LINE_PAUSE_SECONDS = 6.0
-REPLY_SECONDS = 3.0
-
-
-@dataclass(frozen=True)
-class Correction(Event):
-    """The owner's text for the word with this `id`. If it is empty, the word was removed."""
-
-    id: int
 
 
 @dataclass(slots=True)
 class _Entry:
-    kind: str
     message: bytes
-    word: Word | None = None
-    """A caption or a reply, timed from the start of the transcript."""
-    corrects: int | None = None
+    ref: str = ""
+    is_correction: bool = False
+    is_private: bool = False
+    is_restored: bool = False
+    """A program that follows the stream had it in the run before. Pages can tell it by its ref."""
 
 
 def encode(fields: dict[str, Any]) -> bytes:
@@ -40,115 +35,158 @@ def encode(fields: dict[str, Any]) -> bytes:
 
 
 class Captions:
-    """For one thread. A `ref` names an entry in this run of the service, and is its id in the stream."""
+    """For one thread. A `ref` names a message, is its id in the stream, and names the line that it first brought.
 
-    def __init__(self) -> None:
-        self.last = 0
-        self.partial = b""
-        """The message for the word in progress. Only the newest matters, so it is not in the log."""
+    The log holds the present conversation. `earlier` is the bookmark of one that the last run left unfinished.
+    """
+
+    def __init__(self, earlier: Bookmark | None = None) -> None:
+        self._series = earlier.series if earlier else secrets.token_hex(4)
+        self._began = earlier.began if earlier else 0
+        self.run_began = self.last = earlier.run_began + RUN_NUMBERS if earlier else 0
+        self.partial_text, self.partial = "", b""
+        """The word in progress, and its message. Only the newest matters, so it is not in the log."""
         self.time = 0.0
         """That of the reader's last event, which messages made here carry too."""
-        self._run = secrets.token_hex(4)
         self._entries: dict[int, _Entry] = {}
-        self._began = time.monotonic()
+        self._lines: dict[str, Line] = {}
+        self._cleared_at = time.monotonic()
         self._transcripts: dict[tuple[str, bool], bytes] = {}
 
+    @property
+    def conversation(self) -> str:
+        return self.ref(self._began)
+
+    @property
+    def bookmark(self) -> Bookmark | None:
+        """None between conversations."""
+        return Bookmark(self._series, self._began, self.run_began) if self.last > self._began else None
+
     def add(self, event: Event) -> None:
+        """Of a revision, only an acceptance by the button is news: the others were made here first."""
         if event.kind == "partial":
-            self.time, self.partial = event.time, encode(event.as_dict())
+            self.time, self.partial_text, self.partial = event.time, event.text, encode(event.as_dict())
+        elif event.kind == "clear":
+            self.end_conversation()
+        elif isinstance(event, Revised):
+            same = (line for line in reversed(self._lines.values()) if (line.id, line.start) == (event.id, event.start))
+            line = next(same, None)
+            if line and self.line(line.ref) and (line.kind, event.kind) == ("unsure", "word"):
+                self.revise(replace(line, kind="word", text=event.text, removed=False))
         elif isinstance(event, Word):
-            self.time, self.partial = event.time, b""
-            self._append_word(dataclasses.replace(event, letters=()))
+            self.time, self.partial_text, self.partial = event.time, "", b""
+            self._add_line(event)
 
     def reply(self, text: str) -> None:
-        self._append_word(Word("reply", text, self.time, 0, self.time, 1.0, (), ()))
+        self._add_line(Word("reply", text, self.time, 0, self.time, 1.0, (), ()))
 
-    def correct(self, ref: str, text: str) -> tuple[Correction, str]:
-        """Also gives the text that it replaces."""
-        number = self._number(ref)
-        entry = self._entries.get(number or 0)
-        if not number or not entry or not entry.word or entry.kind == "reply":
-            raise HandspellError("That word is no longer in the transcript.")
-        # The log is rewritten too, so that nobody who comes later is sent what was taken back.
-        for earlier in self._entries.values():
-            if earlier.corrects == number:
-                earlier.message = b""
-        sent = json.loads(entry.message.partition(b"data: ")[2])
-        correction = Correction("correction", text, self.time, entry.word.id)
-        entry.kind, entry.word = "word", dataclasses.replace(entry.word, kind="word", text=text) if text else None
-        entry.message = self._numbered(number, sent | {"kind": "word", "text": text}) if text else b""
-        self._append(correction.as_dict() | {"ref": ref}).corrects = number
-        return correction, sent["text"]
+    def line(self, ref: str) -> Line | None:
+        """None unless it is in the present conversation."""
+        line = self._lines.get(ref)
+        return line if line and line.number > self._began else None
+
+    def revise(self, line: Line) -> Line:
+        """Puts it in place of the line with its ref, as the next version."""
+        before = self._lines[line.ref]
+        self._lines[line.ref] = line = replace(line, version=before.version + 1)
+        is_correction = line.removed or (line.kind, line.removed) == (before.kind, before.removed)
+        self._rewrite_log(line, keep_place=is_correction and not line.removed)
+        self._announce(line, is_correction)
+        return line
+
+    def is_from_an_earlier_run(self, ref: str) -> bool:
+        """And from the present conversation."""
+        return self._began < (self._number(ref) or 0) < self.run_began
+
+    def restore(self, lines: Iterable[Line]) -> None:
+        """Takes back what an owner's screen kept through a restart. Of two screens' versions, the later stands."""
+        for line in lines:
+            known = self._lines.get(line.ref)
+            if self.is_from_an_earlier_run(line.ref) and (not known or known.version < line.version):
+                self._lines[line.ref] = line
+                if known:
+                    self._rewrite_log(line, keep_place=False)
+                self._announce(line).is_restored = True
+        newest = sorted(self._lines.values(), key=lambda line: line.number)[-MAX_ENTRIES:]
+        self._lines = {line.ref: line for line in newest}
+
+    def end_conversation(self) -> None:
+        if self.last > self._began:
+            self._entries.clear()
+            self._append(Event("clear", "", self.time).as_dict())
+            self._began = self.last
 
     def clear(self) -> None:
-        self._entries.clear()
-        self.partial, self._began = b"", time.monotonic()
-        self._append(Event("clear", "", self.time).as_dict())
+        self.end_conversation()
+        self._lines.clear()
+        self._transcripts.clear()
+        self._cleared_at = time.monotonic()
+        if self.partial_text:
+            self.add(Partial("partial", "", self.time, 0.0))
 
-    def resume(self, last_ref: str | None) -> int:
-        """The number after which a viewer's stream begins. One who knew an earlier run has missed all of this one."""
+    def resume(self, last_ref: str | None) -> tuple[bytes, int]:
+        """How a stream opens, and the number that it goes on from. A screen that missed an ending is told of it."""
+        number, missed = self._number(last_ref or ""), b""
         if not last_ref:
-            return max(self.last - NEWCOMER_ENTRIES, 0)
-        return self._number(last_ref) or 0
+            number = max(self.last - NEWCOMER_ENTRIES, self._began)
+        elif number is None or number < self._began:
+            number, missed = self._began, encode(Event("clear", "", self.time).as_dict())
+        return b"id: %s\n%s" % (self.ref(number).encode(), missed or b"\n"), number
 
-    def after(self, number: int, replies: bool) -> tuple[bytes, int]:
+    def after(self, number: int, owner: bool, page: bool = False) -> tuple[bytes, int]:
         """The next batch of messages, and the number to go on from."""
         first = max(number, self.last - len(self._entries)) + 1
         last = min(first + BATCH_ENTRIES - 1, self.last)
         batch = (self._entries[each] for each in range(first, last + 1))
-        return b"".join(entry.message for entry in batch if replies or entry.kind != "reply"), last
+        wanted = (entry for entry in batch if (owner or not entry.is_private) and (page or not entry.is_restored))
+        return b"".join(entry.message for entry in wanted), last
 
     def ref(self, number: int) -> str:
-        return f"{self._run}-{number}"
+        return f"{self._series}-{number}"
 
-    def transcript(self, form: str, replies: bool) -> bytes:
-        """`form` is "txt" or "vtt". It is kept until the next entry, as a whole room may ask at once."""
-        if (form, replies) not in self._transcripts:
-            kinds = ("word", "reply") if replies else ("word",)
-            words = [entry.word for entry in self._entries.values() if entry.word and entry.kind in kinds]
-            self._transcripts[form, replies] = (_text(words) if form == "txt" else _vtt(words)).encode()
-        return self._transcripts[form, replies]
+    def transcript(self, form: str, owner: bool, kept: Sequence[Line] = ()) -> bytes:
+        """`kept` is what the screen that asks has from before a restart. It goes into that screen's copy alone."""
+        if lost := [line for line in kept if self.is_from_an_earlier_run(line.ref) and line.ref not in self._lines]:
+            return transcript(sorted([*lost, *self._lines_for(owner)], key=lambda line: line.number), form)
+        if (form, owner) not in self._transcripts:  # A whole room may ask at once.
+            self._transcripts[form, owner] = transcript(self._lines_for(owner), form)
+        return self._transcripts[form, owner]
+
+    def _lines_for(self, owner: bool) -> list[Line]:
+        return [line for line in self._lines.values() if owner or (line.kind != "reply" and line.number > self._began)]
 
     def _number(self, ref: str) -> int | None:
-        run, _, number = ref.partition("-")
-        known = run == self._run and number.isdecimal() and len(number) < 20 and int(number) <= self.last
+        series, _, number = ref.partition("-")
+        known = series == self._series and number.isdecimal() and len(number) < 20 and int(number) <= self.last
         return int(number) if known else None
 
-    def _append_word(self, word: Word) -> None:
-        fields = word.as_dict() | {"ref": self.ref(self.last + 1)}
-        del fields["letters"]
-        now = time.monotonic() - self._began
-        start = max(now - (word.time - word.start), 0)
-        self._append(fields).word = dataclasses.replace(word, start=start, time=now, alternatives=())
+    def _add_line(self, word: Word) -> None:
+        fields = {name: value for name, value in vars(word).items() if name in Line.__struct_fields__}
+        elapsed = round(time.monotonic() - self._cleared_at, 3)
+        line = Line(**fields, ref=self.ref(self.last + 1), elapsed=elapsed, spelled=bool(word.letters))
+        self._lines[line.ref] = line
+        if len(self._lines) > MAX_ENTRIES:
+            del self._lines[next(iter(self._lines))]
+        self._announce(line)
+
+    def _rewrite_log(self, line: Line, keep_place: bool) -> None:
+        """So that nobody who comes later is sent what was taken back, or is sent a word twice."""
+        for number, entry in self._entries.items():
+            if entry.ref == line.ref and entry.message:
+                stays = keep_place and not entry.is_correction
+                entry.message = self._numbered(number, line.as_message()) if stays else b""
+
+    def _announce(self, line: Line, is_correction: bool = False) -> _Entry:
+        entry = self._append(line.as_message(is_correction))
+        entry.ref, entry.is_correction, entry.is_private = line.ref, is_correction, line.kind == "reply"
+        return entry
 
     def _append(self, fields: dict[str, Any]) -> _Entry:
         self.last += 1
-        self._entries[self.last] = entry = _Entry(fields["kind"], self._numbered(self.last, fields))
+        self._entries[self.last] = entry = _Entry(self._numbered(self.last, fields))
         self._entries.pop(self.last - MAX_ENTRIES, None)
         self._transcripts.clear()
         return entry
 
     def _numbered(self, number: int, fields: dict[str, Any]) -> bytes:
         return b"id: %s\n%s" % (self.ref(number).encode(), encode(fields))
-
-
-def _text(words: list[Word]) -> str:
-    lines: list[list[str]] = []
-    for before, word in zip([None, *words], words, strict=False):
-        if word.kind == "reply":
-            lines.append(["Reply:"])
-        elif not before or before.kind == "reply" or word.start - before.time > LINE_PAUSE_SECONDS:
-            lines.append([])
-        lines[-1].append(word.text)
-    return "".join(" ".join(line) + "\n" for line in lines)
-
-
-def _vtt(words: list[Word]) -> str:
-    """Each reply is a cue of its own, which may overlap the captions."""
-    tracks = [[word for word in words if word.kind == "word"]] + [
-        [dataclasses.replace(word, kind="word", text=f"Reply: {word.text}", time=word.time + REPLY_SECONDS)]
-        for word in words
-        if word.kind == "reply"
-    ]
-    cues = sorted(cue for track in tracks for cue in webvtt(track).split("\n\n")[1:-1])
-    return webvtt([]) + "".join(f"{cue}\n\n" for cue in cues)

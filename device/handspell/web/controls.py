@@ -1,82 +1,25 @@
-"""What only the owner's key may do."""
+"""The owner's Status and Share views, and the camera's preview."""
 
-import asyncio
 import dataclasses
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TypeVar
 
 import cv2
 
 from handspell import user_words
-from handspell.appliance.service import Command
-from handspell.appliance.settings import save_settings
+from handspell.appliance import checks
+from handspell.appliance.settings import Settings, load_settings, save_settings, settings_path
 from handspell.errors import HandspellError
 from handspell.hardware.camera import WIDTH
+from handspell.revisions import revision
 from handspell.vision.hand import BONES
 from handspell.web import preferences
+from handspell.web.changes import Answer, Change
 from handspell.web.guard import Handler, Refusal
-from handspell.web.pairing import Pairing, hosts, link, new_key
+from handspell.web.pairing import Pairing, hosts, link, new_key, update_pairing
+from handspell.web.threads import between_frames, in_thread
 
-MAX_WORD_CHARACTERS = 100
-MAX_REPLY_CHARACTERS = 500
-T = TypeVar("T")
-
-
-async def in_thread(work: Callable[[], T]) -> T:
-    """For slow work, so that captions keep flowing. Unlike an executor's, this thread cannot hold up an exit."""
-    outcome: Future[T] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, name="web work", daemon=True).start()
-    return await asyncio.wrap_future(outcome)
-
-
-class Press(Handler):
-    def post(self, command: str) -> None:
-        self.site.service.send(Command(command))
-
-
-class Clear(Handler):
-    def post(self) -> None:
-        self.site.service.send(Command.DISCARD)
-        self.site.service.call(self.site.service.modes.forget)
-        self.site.captions.clear()
-        if tutor := self.site.service.tutor:
-            self.site.service.call(tutor.recent.clear)
-        self.site.wake()
-
-
-class Correct(Handler):
-    async def post(self) -> None:
-        service, text = self.site.service, self.line("text", MAX_WORD_CHARACTERS)
-        correction, replaced = self.site.captions.correct(self.line("ref", 50), text)
-        self.site.wake()
-        service.call(partial(service.broadcast.send_event, correction))
-        service.call(partial(service.modes.forget, replaced))
-        service.say(text)
-        learned = []
-        if service.tutor:
-            async with self.site.saving:
-                learned = await in_thread(partial(service.tutor.learn_correction, correction.id, text))
-            service.call(service.refresh_profile)
-        self.write({"learned": learned})
-
-
-class Reply(Handler):
-    def post(self) -> None:
-        if not (text := self.line("text", MAX_REPLY_CHARACTERS)):
-            raise Refusal(400, "Type a reply first.")
-        self.site.captions.reply(text)
-        self.site.wake()
+_JSON_BYTES_A_BYTE = 6  # At most, as in \u0009.
 
 
 class Bones(Handler):
@@ -101,16 +44,21 @@ class Preview(Handler):
         self.write(await in_thread(compress))
 
 
-class Checks(Handler):
-    async def post(self) -> None:
-        from handspell.appliance.checks import run_checks
+class Checks(Change):
+    """`doctor`'s own. Those of the files are cheap, and disturb nothing."""
 
-        service = self.site.service
+    async def get(self) -> None:
+        self.write({"checks": await self._run(checks.file_checks)})
+
+    async def apply(self) -> Answer:
         if self.site.checking.locked():
             raise HandspellError("The checks are already running.")
-        settings = dataclasses.replace(service.modes.settings, speech=service.speech.settings)
         async with self.site.checking:
-            self.write({"checks": await in_thread(lambda: [*map(dataclasses.asdict, run_checks(settings))])})
+            hardware = await self._run(checks.hardware_checks)
+        return {"checks": await self._run(checks.file_checks), "hardware": hardware}
+
+    async def _run(self, group: Callable[[Settings], Iterable[checks.Check]]) -> list[dict[str, str]]:
+        return await in_thread(lambda: [*map(dataclasses.asdict, group(self.site.service.settings))])
 
 
 class Delays(Handler):
@@ -118,42 +66,42 @@ class Delays(Handler):
         self.write({"delays": list(self.site.delays), "dropped": self.site.service.dropped})
 
 
-class Speech(Handler):
+class Speech(Change):
     async def get(self) -> None:
-        settings = self.site.service.speech.settings
+        version, settings = revision(settings_path()), (await in_thread(load_settings)).speech
         values = {name: getattr(settings, name) for name in preferences.SPEECH_KEYS}
-        self.write(values | {"voices": await in_thread(preferences.voices)})
+        self.write(values | {"voices": await in_thread(preferences.voices), "version": version})
 
-    async def post(self) -> None:
-        speech, changes = self.site.service.speech, self.fields()
-        async with self.site.saving:
-            await in_thread(partial(preferences.check_speech, changes))
-            speech.settings = dataclasses.replace(speech.settings, **changes)
-            speech.say("hello", skippable=True)
-            try:
-                await in_thread(partial(save_settings, "speech", changes))
-            except HandspellError as error:
-                raise HandspellError(f"{error} It lasts until the next restart.") from error
+    async def apply(self) -> Answer:
+        service, changes = self.site.service, self.fields()
+        await in_thread(partial(preferences.check_speech, changes))
+        await in_thread(partial(save_settings, "speech", changes, self.seen))
+        version = revision(settings_path())
+        await between_frames(service, service.refresh)
+        service.speech.say("hello", skippable=True)
+        return {"version": version}
 
 
-class Words(Handler):
-    max_body_bytes = user_words.MAX_BYTES
+class Words(Change):
+    max_body_bytes = _JSON_BYTES_A_BYTE * user_words.MAX_BYTES + Change.max_body_bytes
 
     async def get(self) -> None:
-        self.write({"text": await in_thread(preferences.read_words)})
+        version = revision(user_words.words_path())
+        self.write({"text": await in_thread(preferences.read_words), "version": version})
 
-    async def post(self) -> None:
+    async def apply(self) -> Answer:
         service, text = self.site.service, self.fields().get("text")
         if not isinstance(text, str):
             raise Refusal(400, "The words must be text.")
         async with self.site.saving:
-            words = await in_thread(partial(preferences.save_words, text))
-        service.call(lambda: service.modes.reader.set_words(words) if service.modes.reader else None)
-        self.write({"count": len(words)})
+            words = await in_thread(partial(preferences.save_words, text, self.seen))
+            version = revision(user_words.words_path())
+        service.call(service.refresh)
+        return {"count": len(words), "version": version}
 
 
-class Share(Handler):
-    """The viewer's link. The owner's is never sent or shown."""
+class Share(Change):
+    """The viewer's link, which is also its version. The owner's is never sent or shown."""
 
     def get(self, action: str | None = None) -> None:
         import segno
@@ -161,12 +109,15 @@ class Share(Handler):
         code = segno.make_qr(self._link()).svg_data_uri(light="white")
         self.write({"link": self._link(), "code": code, "open": self._paired.network})
 
-    async def post(self, action: str | None = None) -> None:
-        if action == "renew":
-            await in_thread(dataclasses.replace(self._paired, viewer_key=new_key()).save)
-            self.site.reload_pairing()
-        elif not (self.site.show_link and self.site.show_link(self._link())):
-            raise HandspellError("This box has no display.")
+    async def apply(self, action: str | None = None) -> None:
+        async with self.site.saving:
+            self.expect(self._link(), "The link had already been changed elsewhere. This is the new one.")
+            if action == "renew":
+                await in_thread(partial(update_pairing, partial(dataclasses.replace, viewer_key=new_key())))
+                self.site.reload_pairing()
+                await self.site.end_conversation()
+            elif not (self.site.show_link and self.site.show_link(self._link())):
+                raise HandspellError("This box has no display.")
 
     @property
     def _paired(self) -> Pairing:

@@ -7,11 +7,13 @@ import traceback
 from types import TracebackType
 from typing import Any, ClassVar
 
+import msgspec
 from tornado.http1connection import HTTP1Connection
 from tornado.iostream import StreamClosedError
 from tornado.web import HTTPError, RequestHandler, stream_request_body
 
 from handspell.errors import HandspellError
+from handspell.revisions import StaleError
 from handspell.web.pairing import LOOPBACK, Role
 from handspell.web.site import Site
 
@@ -43,6 +45,7 @@ class Handler(RequestHandler):
 
     allowed: ClassVar[tuple[Role | None, ...]] = (Role.OWNER,)
     max_body_bytes = 10_000
+    """A subclass's own limit applies only once the key has been accepted."""
 
     def initialize(self, site: Site) -> None:
         self.site = site
@@ -61,7 +64,7 @@ class Handler(RequestHandler):
         return self.request.connection
 
     def prepare(self) -> None:
-        self.connection.set_max_body_size(self.max_body_bytes)
+        self.connection.set_max_body_size(Handler.max_body_bytes)
         address = str(self.request.remote_ip)
         self.site.requests[address] += 1
         if self.site.requests[address] > MAX_REQUESTS:
@@ -80,6 +83,7 @@ class Handler(RequestHandler):
         length = self.request.headers.get("Content-Length", "0")
         if not length.isdecimal() or len(length) > 20 or int(length) > self.max_body_bytes:
             raise Refusal(413, f"That is larger than the limit of {self.max_body_bytes:,} bytes.")
+        self.connection.set_max_body_size(self.max_body_bytes)
 
     def find_role(self) -> Role | None:
         pairing = self.site.pairing
@@ -112,6 +116,12 @@ class Handler(RequestHandler):
         except (AttributeError, RecursionError, ValueError):
             raise Refusal(400, "The body must be a JSON object.") from None
 
+    def decoded[T](self, shape: type[T]) -> T:
+        try:
+            return msgspec.json.decode(self.body, type=shape)
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+            raise Refusal(400, f"The body cannot be read: {error}.") from None
+
     def line(self, name: str, limit: int) -> str:
         """A text field of the body, as one line."""
         text = self.fields().get(name)
@@ -122,7 +132,7 @@ class Handler(RequestHandler):
     def write_error(self, status_code: int, **kwargs: Any) -> None:
         error = kwargs["exc_info"][1] if "exc_info" in kwargs else None
         if isinstance(error, HandspellError):
-            self.set_status(409)
+            self.set_status(412 if isinstance(error, StaleError) else 409)
             self.finish({"error": str(error)})
         else:
             self.finish({"error": error.message if isinstance(error, Refusal) else self._reason})

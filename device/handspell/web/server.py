@@ -16,12 +16,12 @@ from tornado.netutil import bind_sockets
 from tornado.web import Application
 
 from handspell.appliance.listeners import Listener
-from handspell.appliance.service import Command, Service
+from handspell.appliance.service import Service
 from handspell.appliance.settings import WebSettings
 from handspell.appliance.status import Status
 from handspell.events import Event
 from handspell.hardware.camera import Frame
-from handspell.web import controls, teaching, viewing
+from handspell.web import controls, lessons, talking, teaching, viewing
 from handspell.web.pairing import LOOPBACK
 from handspell.web.site import Site
 
@@ -36,10 +36,6 @@ ROUTES = {
     "/events": viewing.Events,
     r"/transcript\.(txt|vtt)": viewing.Transcript,
     "/api/hello": viewing.Hello,
-    f"/api/({'|'.join(Command)})": controls.Press,
-    "/api/clear": controls.Clear,
-    "/api/correct": controls.Correct,
-    "/api/reply": controls.Reply,
     "/api/bones": controls.Bones,
     "/api/preview": controls.Preview,
     "/api/checks": controls.Checks,
@@ -47,7 +43,9 @@ ROUTES = {
     "/api/speech": controls.Speech,
     "/api/words": controls.Words,
     "/api/share(?:/(renew|display))?": controls.Share,
+    **talking.ROUTES,
     **teaching.ROUTES,
+    **lessons.ROUTES,
     "/(.*)": viewing.Static,
 }
 log = logging.getLogger(__name__)
@@ -118,6 +116,7 @@ class CaptionServer(Listener):
         application = Application([(path, handler, {"site": site}) for path, handler in ROUTES.items()])
         for tick in itertools.count(1):
             site.reload_pairing()
+            site.look_at_files()
             self._listen(application, EVERY_INTERFACE if site.pairing and site.pairing.network else LOOPBACK)
             if tick % TICKS_A_HEARTBEAT == 0:
                 site.requests.clear()
@@ -150,7 +149,7 @@ class CaptionServer(Listener):
         server.peers = self._peers
         server.add_sockets(sockets)
         self.address = address
-        who = "this machine only. `handspell pair` opens it" if address == LOOPBACK else "the network"
+        who = "this machine only. `handspell pair --network` opens it" if address == LOOPBACK else "the network"
         log.info("The captions page is on port %d, for %s.", port, who)
 
     def _stop_listening(self) -> None:
@@ -162,6 +161,7 @@ class CaptionServer(Listener):
         """Viewers get the last word first."""
         self._stop_listening()
         self.site.closing = True
+        self.site.keep_bookmark()
         self.site.wake()
         deadline = time.monotonic() + _DRAIN_SECONDS
         while self.site.streams and time.monotonic() < deadline:

@@ -1,159 +1,131 @@
-"""The owner's Teach view: profiles, lessons, and learning from corrections."""
+"""The owner's Teach view: the profiles. Each request names the one that it is for."""
 
-import asyncio
-import dataclasses
+import contextlib
+import functools
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from handspell.appliance.service import Service
-from handspell.appliance.status import Mode
+from handspell.appliance.settings import load_settings
+from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.revisions import StaleError, Stamp, stamp
 from handspell.spelling.profiles import store
 from handspell.spelling.profiles.encoding import MAX_BYTES, encode
 from handspell.spelling.profiles.profile import Profile
-from handspell.spelling.signs.sign import COMMANDS, MAX_PHRASE
+from handspell.spelling.signs.sign import MAX_PHRASE
 from handspell.teaching.choosing import delete_profile, use_profile
-from handspell.teaching.courses import LetterCourse, SignCourse
-from handspell.teaching.labels import alphabet, chosen_letters, picture_of, shown
-from handspell.teaching.lesson import Course
-from handspell.web.controls import in_thread
-from handspell.web.guard import Handler, Refusal
+from handspell.teaching.labels import alphabet, shown
+from handspell.web.changes import Change
+from handspell.web.threads import between_frames, in_thread
 
 if TYPE_CHECKING:
     from handspell.teaching.tutor import Tutor
 
-_PATIENCE_SECONDS = 20
+_FILE_NAME_CHARACTERS = 255  # A file that was copied in may have a longer name than a new profile can.
 
 
-async def _between_frames(service: Service, work: Callable[[], object]) -> None:
-    outcome: Future[object] = Future()
-
-    def run() -> None:
-        if outcome.set_running_or_notify_cancel():
-            try:
-                outcome.set_result(work())
-            except Exception as error:
-                outcome.set_exception(error)
-
-    service.call(run)
-    try:
-        await asyncio.wait_for(asyncio.wrap_future(outcome), _PATIENCE_SECONDS)
-    except TimeoutError:
-        raise HandspellError("The box is busy. Try again in a moment.") from None
+def name_in_use() -> str:
+    return clean_label(load_settings().spelling.profile)
 
 
-class _Teaching(Handler):
+class Teaching(Change):
     @property
     def tutor(self) -> "Tutor":
         if not self.site.service.tutor:
             raise HandspellError("The reader has not started. See Status.")
         return self.site.service.tutor
 
-    @property
-    def name_in_use(self) -> str:
-        if not self.tutor.profile:
+    def target(self) -> str:
+        """The profile that the request names, which the page showed as the one in use."""
+        if not (name := clean_label(self.line("name", _FILE_NAME_CHARACTERS))):
             raise HandspellError("Choose or make a profile first.")
-        return self.tutor.name
+        if name != name_in_use():
+            raise StaleError(f"Nothing was changed, as {name} is no longer the profile in use.")
+        return name
 
     async def save(self, work: Callable[[], object]) -> None:
         async with self.site.saving:
             await in_thread(work)
-        await _between_frames(self.site.service, self.site.service.refresh_profile)
+        await between_frames(self.site.service, self.site.service.refresh)
 
 
-class Profiles(_Teaching):
-    def get(self, action: str | None = None) -> None:
-        tutor, profile = self.tutor, self.tutor.profile or Profile()
-        labels = dict.fromkeys([*alphabet(tutor.base.labels), *profile.labels])
-        self.write(
-            {
-                "names": store.names(),
-                "name": store.clean_name(tutor.name) if tutor.profile else "",
-                "problem": tutor.problem,
-                "letters": [{"label": x, "shown": shown(x), "taught": x in profile.labels} for x in labels],
-                "signs": [{"text": sign.text, "is_command": sign.is_command} for sign in profile.signs],
-                "corrected": [shown(t.label) for t in profile.letters if 0 < t.correction == profile.last_correction],
-            }
-        )
+class Profiles(Teaching):
+    async def get(self, action: str | None = None) -> None:
+        self.write(await in_thread(partial(_view, alphabet(self.tutor.base.labels))))
 
-    async def post(self, action: str | None = None) -> None:
-        work: Callable[[], object]
+    async def apply(self, action: str | None = None) -> None:
         if action == "undo":
-            work = partial(store.update, self.name_in_use, Profile.without_correction)
+            await self.save(partial(store.update, self.target(), Profile.without_correction, self.seen))
         elif action == "forget":
-            work = partial(store.update, self.name_in_use, partial(Profile.without, text=self.line("text", MAX_PHRASE)))
+            without = partial(Profile.without, text=self.line("text", MAX_PHRASE))
+            await self.save(partial(store.update, self.target(), without, self.seen))
         else:
-            change = {"new": _make_profile, "delete": delete_profile}.get(action or "", use_profile)
-            work = partial(change, self.line("name", store.MAX_NAME_CHARACTERS))
-        await self.save(work)
+            name = self.line("name", _FILE_NAME_CHARACTERS)
+            change = {"new": _add, "delete": self._delete}.get(action or "", self._use)
+            await self.save(partial(change, name))
+
+    def _use(self, name: str) -> None:
+        """Its version is the name that was in use."""
+        if clean_label(name) != name_in_use():
+            self.expect(name_in_use(), "Another profile had been chosen elsewhere, so nothing was changed.")
+        use_profile(name)
+
+    def _delete(self, name: str) -> None:
+        self.expect(store.revision_of(name), f"Nothing was deleted, as {name} had been changed elsewhere.")
+        delete_profile(name, self.seen)
 
 
-def _make_profile(name: str) -> None:
-    store.add(name, encode(Profile()), name)
+def _add(name: str, content: bytes | None = None) -> None:
+    store.add(name, encode(Profile()) if content is None else content, name)
     use_profile(name)
 
 
-class ProfileFile(_Teaching):
+def _view(alphabet: list[str]) -> dict[str, Any]:
+    """From the files, which the reader may not have taken up yet."""
+    chosen, profile, name, version = name_in_use(), Profile(), "", ""
+    faults = {each: _fault(each, stamp(path)) for each, path in store.files().items()}
+    if chosen in faults:
+        with contextlib.suppress(HandspellError):
+            version, profile, name = store.revision_of(chosen), store.load(chosen), chosen
+    labels = dict.fromkeys([*alphabet, *profile.labels])
+    return {
+        "names": sorted(each for each, fault in faults.items() if not fault),
+        "damaged": [
+            {"name": each, "fault": fault, "version": store.revision_of(each)}
+            for each, fault in faults.items()
+            if fault
+        ],
+        "chosen": chosen,
+        "name": name,
+        "version": version,
+        "letters": [{"label": x, "shown": shown(x), "taught": x in profile.labels} for x in labels],
+        "signs": [{"text": sign.text, "is_command": sign.is_command} for sign in profile.signs],
+        "corrected": [shown(t.label) for t in profile.letters if 0 < t.correction == profile.last_correction],
+    }
+
+
+@functools.lru_cache(maxsize=1000)
+def _fault(name: str, file_stamp: Stamp) -> str:
+    """The stamp is for the cache, so that a file is read again only when it has changed."""
+    try:
+        store.load(name)
+    except HandspellError as error:
+        return str(error)
+    return ""
+
+
+class ProfileFile(Teaching):
     max_body_bytes = MAX_BYTES
 
     async def get(self) -> None:
-        name = self.name_in_use
+        name = self.get_query_argument("name")
+        self.expect(store.revision_of(name), f"{name} had been changed elsewhere. Here it is as it is now.")
         self.set_header("Content-Type", "application/json")
         self.write(await in_thread(lambda: encode(store.load(name))))
 
-    async def post(self) -> None:
-        name = self.get_query_argument("name")
-        await self.save(partial(store.add, name, bytes(self.body), name))
+    async def apply(self) -> None:
+        await self.save(partial(_add, self.get_query_argument("name"), bytes(self.body)))
 
 
-class Lessons(_Teaching):
-    def get(self, action: str | None = None) -> None:
-        progress, is_letter = self.tutor.progress, self.tutor.teaches_letters
-        fields: dict[str, Any] = dataclasses.asdict(progress) if progress else {"phase": "done"}
-        if progress and is_letter:
-            pictured = self.tutor.base.asl and picture_of(progress.prompt)
-            fields |= {"prompt": shown(progress.prompt), "picture": progress.prompt if pictured else None}
-        self.write(fields)
-
-    async def post(self, action: str | None = None) -> None:
-        work = {"skip": self.tutor.skip_take, "stop": self.tutor.end_lesson}.get(action or "")
-        await _between_frames(self.site.service, work or partial(self._begin, self._course()))
-
-    def _course(self) -> Callable[[], Course]:
-        tutor, name, fields = self.tutor, self.name_in_use, self.fields()
-        if "letters" in fields:
-            letters = chosen_letters(self.line("letters", 1000), tutor.base)
-            return partial(LetterCourse, name, letters, tutor.base, tutor.finder)
-        is_command = fields.get("command") in COMMANDS
-        text = self.line("command" if is_command else "phrase", MAX_PHRASE)
-        return partial(SignCourse, name, text, is_command, tutor.finder, tutor.base)
-
-    def _begin(self, make_course: Callable[[], Course]) -> None:
-        course, service = make_course(), self.site.service
-        if fault := service.status.faults.get("camera"):
-            raise HandspellError(fault)
-        service.modes.stop()
-        service.modes.start()
-        if service.modes.mode is not Mode.SPELLING:
-            raise HandspellError("Another command has borrowed the camera.")
-        self.tutor.begin_lesson(course)
-
-
-class Picture(Handler):
-    allowed = (None,)
-
-    def get(self, label: str) -> None:
-        if not (path := picture_of(label)):
-            raise Refusal(404, "There is no such picture.")
-        self.set_header("Content-Type", "image/png")
-        self.write(path.read_bytes())
-
-
-ROUTES = {
-    "/api/profiles(?:/(new|use|delete|forget|undo))?": Profiles,
-    "/api/profile-file": ProfileFile,
-    "/api/lesson(?:/(skip|stop))?": Lessons,
-    r"/letters/(\w)\.png": Picture,
-}
+ROUTES = {"/api/profiles(?:/(new|use|delete|forget|undo))?": Profiles, "/api/profile-file": ProfileFile}

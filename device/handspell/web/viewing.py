@@ -2,9 +2,11 @@
 
 import asyncio
 import socket
+from collections.abc import Sequence
 from importlib.resources import files
 
 from handspell.web.guard import Handler, Refusal
+from handspell.web.lines import Line
 from handspell.web.pairing import Role
 
 MAX_STREAMS = {Role.VIEWER: 500, Role.OWNER: 20}
@@ -40,11 +42,16 @@ class Hello(Handler):
 
 class Transcript(Handler):
     allowed = tuple(Role)
+    max_body_bytes = 400_000  # A screenful of words.
 
-    def get(self, form: str) -> None:
+    def post(self, form: str) -> None:
+        """For a viewer's screen that has words from before a restart. It changes nothing on the box."""
+        self.get(form, self.decoded(list[Line]))
+
+    def get(self, form: str, kept: Sequence[Line] = ()) -> None:
         self.set_header("Content-Type", f"{_TYPES[form]}; charset=utf-8")
         self.set_header("Content-Disposition", f'attachment; filename="captions.{form}"')
-        self.write(self.site.captions.transcript(form, replies=self.role is Role.OWNER))
+        self.write(self.site.captions.transcript(form, self.role is Role.OWNER, kept))
 
 
 class Events(Handler):
@@ -70,15 +77,19 @@ class Events(Handler):
 
     async def _follow(self) -> None:
         site, captions = self.site, self.site.captions
-        place, partial, status = captions.resume(self.request.headers.get("Last-Event-ID")), b"", None
+        is_owner, is_page = self.role is Role.OWNER, self.get_query_argument("page", None) is not None
+        opening, place = captions.resume(self.request.headers.get("Last-Event-ID"))
+        partial, state, status = b"", b"", None
         self.set_header("Content-Type", "text/event-stream; charset=utf-8")
         self.connection.stream.set_nodelay(True)
         self.connection.stream.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
-        self.write(f"retry: 1000\nid: {captions.ref(place)}\n\n")
+        self.write(b"retry: 1000\n" + opening)
         await self.flush()
         while not self.connection.stream.closed():
             self.news.clear()
-            messages, place = captions.after(place, replies=self.role is Role.OWNER)
+            messages, place = captions.after(place, is_owner, is_page)
+            if place == captions.last and is_page and state != site.state_messages[is_owner]:
+                messages += (state := site.state_messages[is_owner])
             if place == captions.last and partial is not captions.partial:
                 messages += (partial := captions.partial)
             if self in site.signers and status is not site.service.status:

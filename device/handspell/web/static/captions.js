@@ -3,13 +3,18 @@
 import { $, make, setText } from "./page.js";
 
 const MAX_SHOWN = 1000;
+const MAX_ALTERNATIVES = 3;
 const LINE_PAUSE_SECONDS = 6;
 const LONG_REPLY_CHARACTERS = 80;
 
+const numberOf = (ref) => Number(ref.split("-")[1]);
+
 export class Captions {
-  // By ref, oldest first: each message, with its element.
-  shown = new Map();
-  #lastTime;
+  // As the box last said: the conversation's name, and the number that this run of the box began at.
+  conversation;
+  run = 0;
+  // By ref: each line as the box has it, its elements, and any text that is still on its way there.
+  #shown = new Map();
 
   // `tag` is "button" where words can be corrected.
   constructor(tag) {
@@ -18,40 +23,100 @@ export class Captions {
 
   handle(message) {
     const { kind, text } = message;
-    if (kind === "word" || kind === "unsure" || kind === "reply") this.#add(message);
-    if (kind === "correction") this.#correct(message);
-    if (kind === "clear") for (const ref of this.shown.keys()) this.#remove(ref);
+    if (kind === "state") ({ conversation: this.conversation, run: this.run } = message);
+    const isNewWord = ["word", "unsure"].includes(kind) && !this.#shown.has(message.ref);
+    if (message.ref) this.#put(message);
+    if (kind === "clear") this.clear();
     if (kind === "partial") setText($("partial"), text);
-    if (["word", "unsure", "clear", "disconnected"].includes(kind)) setText($("partial"), "");
-    $("empty").hidden = this.shown.size > 0 || $("partial").textContent !== "";
+    if (kind === "disconnected" || isNewWord) setText($("partial"), "");
+    this.#showEmpty();
   }
 
-  #add(message) {
-    const { kind, text, ref, start, time } = message;
-    const holder = make("span");
-    const element = make(kind === "reply" ? "span" : this.tag, kind, text);
-    if (kind === "reply") element.classList.toggle("long", text.length > LONG_REPLY_CHARACTERS);
-    else if (Math.abs(start - this.#lastTime) > LINE_PAUSE_SECONDS) holder.className = "new-line";
-    if (kind === "unsure") element.append(make("span", "unseen", " (unsure, not said)"));
+  clear() {
+    this.#shown.clear();
+    $("log").replaceChildren();
+  }
+
+  line(ref) {
+    return this.#shown.get(ref)?.line;
+  }
+
+  // In the order of the screen, without those that are removed, or about to be.
+  get lines() {
+    const all = [...$("log").children].map((holder) => this.#shown.get(holder.dataset.ref));
+    return all.filter(({ line, pending }) => !line.removed && pending !== "").map(({ line }) => line);
+  }
+
+  get fromBeforeRestart() {
+    return [...this.#shown.values()].map(({ line }) => line).filter(({ ref }) => numberOf(ref) < this.run);
+  }
+
+  // Shows `text` in place of the line's until `send` has the box's answer. A line takes one change at a time.
+  async whileChanging(ref, text, send) {
+    const shown = this.#shown.get(ref);
+    if (!shown || shown.pending !== undefined) return null;
+    this.#draw(Object.assign(shown, { pending: text }));
+    try {
+      const answer = await send();
+      if (this.#shown.has(ref)) this.#put(answer.line);
+      return answer;
+    } finally {
+      this.#draw(Object.assign(shown, { pending: undefined }));
+      this.#showEmpty();
+    }
+  }
+
+  #put(message) {
+    const isCorrection = message.kind === "correction";
+    const shown = this.#shown.get(message.ref) ?? (isCorrection ? null : this.#add(message));
+    if (!shown || shown.line.version > message.version) return;
+    const { kind, text } = shown.line;
+    shown.line = { ...shown.line, ...message, ...(isCorrection && (message.removed ? { kind, text } : { kind: "word" })) };
+    this.#draw(shown);
+  }
+
+  #add(line) {
+    const [holder, element] = [make("span"), make(line.kind === "reply" ? "span" : this.tag)];
+    holder.dataset.ref = line.ref;
     element.dir = "auto";
-    element.dataset.ref = ref;
-    holder.append(element, " ");
-    $("log").append(holder);
-    this.#lastTime = kind === "reply" ? undefined : time;
-    this.shown.set(ref, { ...message, element });
-    if (this.shown.size > MAX_SHOWN) this.#remove(this.shown.keys().next().value);
+    let before = $("log").lastElementChild;
+    while (before && numberOf(before.dataset.ref) > numberOf(line.ref)) before = before.previousElementSibling;
+    const earlier = this.line(before?.dataset.ref);
+    const betweenWords = earlier && earlier.kind !== "reply" && line.kind !== "reply";
+    if (betweenWords && Math.abs(line.start - earlier.time) > LINE_PAUSE_SECONDS) holder.className = "new-line";
+    holder.append(element);
+    if (before) before.after(holder);
+    else $("log").prepend(holder);
+    this.#shown.set(line.ref, { line, holder, element });
+    if (this.#shown.size > MAX_SHOWN) {
+      this.#shown.delete($("log").firstElementChild.dataset.ref);
+      $("log").firstElementChild.remove();
+    }
+    return this.#shown.get(line.ref);
   }
 
-  #correct({ ref, text }) {
-    const word = this.shown.get(ref);
-    if (!word) return;
-    if (!text) return this.#remove(ref);
-    Object.assign(word, { text, alternatives: [word.text, ...word.alternatives] });
-    Object.assign(word.element, { className: "word", textContent: text });
+  // The word's element stays in place, and so keeps the keyboard's focus.
+  #draw({ line, holder, element, pending }) {
+    const text = pending || (line.removed ? "" : line.text);
+    const isUnsure = line.kind === "unsure" && text !== "" && pending === undefined;
+    holder.hidden = !text;
+    setText(element, text);
+    element.className = line.kind === "unsure" && !isUnsure ? "word" : line.kind;
+    element.classList.toggle("long", line.kind === "reply" && text.length > LONG_REPLY_CHARACTERS);
+    element.classList.toggle("pending", pending !== undefined);
+    element.classList.toggle("going", pending === "");
+    while (element.nextSibling) element.nextSibling.remove();
+    if (isUnsure) element.append(make("span", "unseen", " (unsure, not said)"));
+    holder.append(...(isUnsure ? this.#choices(line) : []), " ");
   }
 
-  #remove(ref) {
-    this.shown.get(ref).element.parentElement.remove();
-    this.shown.delete(ref);
+  #choices({ text, alternatives }) {
+    const choices = alternatives.slice(0, MAX_ALTERNATIVES).map((other) => make(this.tag, "alternative", other));
+    if (this.tag === "button") choices.push(Object.assign(make("button", "other"), { ariaLabel: `Correct ${text}` }));
+    return choices.flatMap((choice) => [" ", choice]);
+  }
+
+  #showEmpty() {
+    $("empty").hidden = $("log").querySelector(":scope > :not([hidden])") !== null || $("partial").textContent !== "";
   }
 }

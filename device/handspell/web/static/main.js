@@ -1,13 +1,15 @@
 // The key in the link decides the view: the owner gets the controls, and a viewer the captions alone.
 
-import { follow, get, key, persist, request } from "./api.js";
+import { RequestError, get, key, persist, request } from "./api.js";
 import { Captions } from "./captions.js";
-import { $, download, notify, remembered } from "./page.js";
+import { $, download, ignoreDoubleTaps, notify, remembered, setStandingNotice } from "./page.js";
+import { follow } from "./stream.js";
 
 const QUIET_MILLISECONDS = 4000;
 const OVERLAY_MILLISECONDS = 10_000;
 const root = document.documentElement;
 const options = new URLSearchParams(location.search);
+let captions;
 
 function setTheme(theme) {
   root.dataset.theme = theme;
@@ -28,10 +30,14 @@ function whenQuiet(className, milliseconds) {
   };
 }
 
-const saveTranscript = async (form) => download(await request(`transcript.${form}`), `captions.${form}`);
+// Only an owner's screen can hand the box its words after a restart, so a viewer's sends them along to be included.
+async function saveTranscript(form) {
+  const kept = root.dataset.role === "viewer" ? captions.fromBeforeRestart : [];
+  const withKept = kept.length ? { method: "POST", body: JSON.stringify(kept) } : {};
+  await download(await request(`transcript.${form}`, withKept), `captions.${form}`);
+}
 
 function watch() {
-  const captions = new Captions("span");
   const stirred = whenQuiet("still", QUIET_MILLISECONDS);
   const captioned = whenQuiet("silent", OVERLAY_MILLISECONDS);
   setScale(Number(options.get("size") ?? remembered("scale")) || 1);
@@ -45,7 +51,7 @@ function watch() {
   $("fullscreen").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen());
   for (const name of ["pointermove", "keydown"]) addEventListener(name, stirred);
   stirred();
-  return follow("events", (message) => {
+  return follow("events?page", (message) => {
     if (message.kind === "reply") return;
     captions.handle(message);
     if (message.text) captioned();
@@ -56,7 +62,7 @@ async function own() {
   // The address bar may be on a projector, or be copied to share "the page".
   if (remembered("owner", key)) history.replaceState(null, "", location.pathname);
   const { openSigner } = await persist(() => import("./signer.js"));
-  return follow("events?status", await openSigner());
+  return follow("events?page&status", await openSigner(captions));
 }
 
 setTheme(options.get("theme") ?? remembered("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
@@ -67,19 +73,26 @@ $("theme").onclick = () => {
 };
 for (const button of document.querySelectorAll("[data-download]")) button.onclick = () => saveTranscript(button.dataset.download);
 addEventListener("hashchange", () => location.reload());
-addEventListener("unhandledrejection", (event) => notify(event.reason.message, 6));
+addEventListener("unhandledrejection", (event) => {
+  notify(event.reason.message);
+  if (event.reason instanceof RequestError) event.preventDefault();
+});
+ignoreDoubleTaps();
 
 async function open() {
   const hello = await persist(() => get("hello"));
   if (hello) {
     const owns = hello.role === "owner" && !options.has("overlay");
     root.dataset.role = owns ? "owner" : "viewer";
+    captions = new Captions(owns ? "button" : "span");
     $("live").hidden = false;
     await (owns ? own() : watch());
   }
   // The key was refused, at once or when it was renewed.
   delete root.dataset.role;
-  notify("");
+  setStandingNotice("");
+  captions?.clear();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== "unpaired";
 }
 

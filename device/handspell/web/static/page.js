@@ -13,12 +13,22 @@ export function setText(element, text) {
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-let noticeTimer;
+const NOTICE_MILLISECONDS = 8000;
+let [standingNotice, noticeTimer] = ["", null];
 
-export function notify(message, seconds) {
+// For as long as something is so, such as a lost connection. A passing notice covers it for a while.
+export function setStandingNotice(message) {
+  standingNotice = message;
+  if (!noticeTimer) setText($("notice"), message);
+}
+
+export function notify(message) {
   clearTimeout(noticeTimer);
   setText($("notice"), message);
-  if (seconds) noticeTimer = setTimeout(notify, seconds * 1000, "");
+  noticeTimer = setTimeout(() => {
+    noticeTimer = null;
+    setText($("notice"), standingNotice);
+  }, NOTICE_MILLISECONDS);
 }
 
 export function ask(question, consequence, action) {
@@ -36,6 +46,21 @@ export async function download(response, name) {
   setTimeout(URL.revokeObjectURL, 60_000, href);
 }
 
+// The element shows that it is waiting for the box, and starts nothing else meanwhile.
+export async function whileBusy(element, work) {
+  if (element.ariaBusy) return;
+  element.ariaBusy = "true";
+  try {
+    await work();
+  } finally {
+    element.ariaBusy = null;
+  }
+}
+
+export function onPress(button, work) {
+  button.onclick = () => whileBusy(button, work);
+}
+
 export function onSubmit(form, work) {
   form.onsubmit = (event) => {
     event.preventDefault();
@@ -43,11 +68,45 @@ export function onSubmit(form, work) {
   };
 }
 
+// The field is emptied at once, so nothing is sent twice and typing can go on. Text that is refused comes back.
+export function onSend(form, work) {
+  const field = form.elements.text;
+  onSubmit(form, async (text) => {
+    form.reset();
+    try {
+      await work(text);
+    } catch (error) {
+      field.value = `${text} ${field.value}`.trim();
+      throw error;
+    }
+  });
+}
+
+const DOUBLE_TAP_MILLISECONDS = 400;
+const DOUBLE_TAP_PIXELS = 30;
+
+// The second tap of two lands on whatever the first has put there, which nobody has had time to see. So does a held key.
+export function ignoreDoubleTaps() {
+  let first = { timeStamp: -Infinity };
+  const ignore = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const onClick = (event) => {
+    if (!event.detail || !event.target.closest("button:not(.tools *)")) return;
+    const near = Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) < DOUBLE_TAP_PIXELS;
+    if (near && event.timeStamp - first.timeStamp < DOUBLE_TAP_MILLISECONDS) ignore(event);
+    else first = event;
+  };
+  addEventListener("click", onClick, true);
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && ignore(event), true);
+}
+
 // A browser that blocks storage throws; the page then works without remembering.
-export function remembered(name, value) {
+export function remembered(name, value, storage = "localStorage") {
   try {
-    if (value !== undefined) localStorage.setItem(name, value);
-    return localStorage.getItem(name);
+    if (value !== undefined) window[storage].setItem(name, value);
+    return window[storage].getItem(name);
   } catch {
     return null;
   }

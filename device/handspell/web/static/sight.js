@@ -10,17 +10,18 @@ const MODES = {
   starting: "Starting up",
   ready: "The camera is off. Press Start.",
   lent: "Paused: the camera is borrowed",
-  disconnected: "Not connected",
 };
 const UNLIT = { green: "Not watching", yellow: "No hand", red: "No faults" };
-const SIGNALS = { hint: "Check framing", "letter taken": "Hand seen", unsure: "Unsure, not said" };
+const SIGNALS = { hint: "Check framing", "letter taken": "Hand seen", unsure: "Unsure: tap to say it" };
 let bones = [];
 
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
-function advice({ text: mode, faults, hint, slow, hand, size }) {
+function advice({ text: mode, faults, hint, slow, hand, size, lost }, inLesson) {
+  if (lost) return "Not connected";
   if (faults.camera || faults.models) return faults.camera ?? faults.models;
   if (mode !== "spelling") return MODES[mode] ?? capitalised(mode);
+  if (inLesson) return "A lesson is running, so nothing is read";
   if (hint) return capitalised(hint);
   if (slow) return "Cannot keep up: spell more slowly";
   if (!size) return "One moment";
@@ -29,14 +30,14 @@ function advice({ text: mode, faults, hint, slow, hand, size }) {
   return hand.some(outside) ? "Move towards the middle" : "Well placed";
 }
 
-export function showSight(status) {
+export function showSight(status, inLesson = false) {
   const { hand, size, lights, faults } = status;
   const dots = (points) => points.map((point) => `M${point}h0`).join("");
   if (size) $("hand").setAttribute("viewBox", `0 0 ${size.join(" ")}`);
   $("bones").setAttribute("d", hand ? bones.map(([from, to]) => `M${hand[from]}L${hand[to]}`).join("") : "");
   $("joints").setAttribute("d", hand ? dots(hand) : "");
   $("tips").setAttribute("d", hand ? dots(FINGERTIPS.map((tip) => hand[tip])) : "");
-  setText($("hint"), advice(status));
+  setText($("hint"), advice(status, inLesson));
   for (const [colour, unlit] of Object.entries(UNLIT)) {
     const signals = lights[colour] ?? [];
     const names = signals.map((signal) => SIGNALS[signal] ?? (signal in faults ? `${signal} fault` : signal));

@@ -1,20 +1,24 @@
-// The signer's view: the controls, corrections and replies.
+// The signer's view: the controls and replies, and keeping every view current.
 
-import { post } from "./api.js";
-import { Captions } from "./captions.js";
-import { $, ask, make, notify, onSubmit, setText } from "./page.js";
-import { openShare } from "./share.js";
+import { change, inTurn } from "./api.js";
+import { correct, forgetCorrections, startCorrecting } from "./correcting.js";
+import { hasLesson, resumeLesson } from "./lesson.js";
+import { $, ask, make, notify, onPress, onSend, setText } from "./page.js";
+import { loadShare } from "./share.js";
 import { showSight, startSight } from "./sight.js";
-import { openStatus, showFaults } from "./status.js";
-import { openTeach } from "./teach.js";
+import { loadStatus, showFaults } from "./status.js";
+import { loadTeach } from "./teach.js";
 
-// What to load when each view is opened.
-const VIEWS = { live: () => {}, teach: openTeach, status: openStatus, share: openShare };
-const captions = new Captions("button");
-const words = () => [...$("log").querySelectorAll("button")];
-let spelling = false;
+// What to load when each view is opened, and when the box's files change.
+const VIEWS = { live: async () => {}, teach: loadTeach, status: loadStatus, share: loadShare };
+const replies = inTurn();
+let captions;
+let view = "live";
+let [state, status] = [{}, { lights: {}, faults: {}, lost: true }];
+let switching = "";
 
 function showView(name) {
+  view = name;
   for (const button of document.querySelectorAll("nav button")) {
     button.setAttribute("aria-current", button.dataset.view === name ? "page" : "false");
     $(button.dataset.view).hidden = button.dataset.view !== name;
@@ -22,38 +26,44 @@ function showView(name) {
   VIEWS[name]();
 }
 
-function offerChoices({ ref, text, alternatives }) {
-  const correct = async (text) => {
-    $("fix").close();
-    const { learned } = await (await post("correct", { ref, text })).json();
-    if (learned.length) notify(`Learned your ${learned.join(", ").toUpperCase()}. You can undo this under Teach.`, 6);
-  };
-  const choices = [...new Set([text, ...alternatives])].map((choice) => make("button", "", choice));
-  for (const choice of choices) choice.onclick = () => correct(choice.textContent);
-  $("choices").replaceChildren(...choices);
-  $("typed").reset();
-  onSubmit($("typed"), correct);
-  $("remove").onclick = () => correct("");
-  $("fix").showModal();
+function showToggle() {
+  const spelling = status.text === "spelling";
+  setText($("toggle"), switching || (spelling ? "Stop" : "Start"));
+  $("toggle").classList.toggle("on", spelling);
 }
 
-function deleteLast() {
-  if ($("partial").textContent) return post("delete");
-  const last = words().pop();
-  return last && post("correct", { ref: last.dataset.ref, text: "" });
-}
-
-// Tab stops at the newest word alone, and the arrow keys reach the rest.
-function keepOneTabStop() {
-  words().forEach((word, index, all) => {
-    const wanted = index === all.length - 1 ? 0 : -1;
-    if (word.tabIndex !== wanted) word.tabIndex = wanted;
+async function toggle() {
+  const command = status.text === "spelling" ? "stop" : "start";
+  switching = { stop: "Stopping…", start: "Starting…" }[command];
+  showToggle();
+  await change(command).finally(() => {
+    switching = "";
+    showToggle();
   });
 }
 
-function moveBetweenWords(event) {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step) words()[words().indexOf(event.target) + step]?.focus();
+async function deleteLast() {
+  const [letters, last] = [$("partial").textContent, captions.lines.at(-1)];
+  if (letters) await change("delete", {}, { seen: letters });
+  else if (last) correct(last, ""); // It waits for the box, and the button need not.
+}
+
+async function repeat() {
+  const last = captions.lines.findLast(({ kind }) => kind === "word");
+  if (last) await change("repeat", { ref: last.ref }, { seen: last.version });
+  else notify("There is no word to repeat.");
+}
+
+async function clear() {
+  if (!(await ask("Clear the captions?", "They go from every screen, and from the transcript.", "Clear"))) return;
+  await change("clear", {}, { seen: captions.conversation });
+}
+
+async function reply(text) {
+  const [waiting, seen] = [make("span", "reply pending", text), captions.conversation];
+  $("outbox").append(waiting);
+  $("scroller").scrollTop = 0;
+  await replies(() => change("reply", { text }, { seen, patient: true })).finally(() => waiting.remove());
 }
 
 function showProgress({ confidence = 0 }) {
@@ -63,37 +73,47 @@ function showProgress({ confidence = 0 }) {
   $("confidence").value = text ? confidence : 0;
 }
 
-function showStatus(status) {
-  spelling = status.text === "spelling";
-  setText($("toggle"), spelling ? "Stop" : "Start");
-  $("toggle").classList.toggle("on", spelling);
-  showSight(status);
+function showStatus(message) {
+  status = message;
+  showToggle();
+  showSight(status, state.lesson);
   showFaults(status);
 }
 
-export async function openSigner() {
-  for (const button of document.querySelectorAll("nav button")) button.onclick = () => showView(button.dataset.view);
-  setText($("empty"), "Words appear here as you spell. Tap one to correct it.");
-  $("toggle").onclick = () => post(spelling ? "stop" : "start");
-  $("delete").onclick = deleteLast;
-  $("repeat").onclick = () => post("repeat");
-  $("clear").onclick = async () => {
-    if (await ask("Clear the captions?", "They go from every screen, and from the transcript.", "Clear")) await post("clear");
-  };
-  $("log").onclick = ({ target }) => target.matches("button") && offerChoices(captions.shown.get(target.dataset.ref));
-  $("log").onkeydown = moveBetweenWords;
-  new MutationObserver(keepOneTabStop).observe($("log"), { childList: true });
-  onSubmit($("reply"), async (text) => {
-    await post("reply", { text });
-    $("reply").reset();
-    $("scroller").scrollTop = 0;
-  });
-  await startSight();
+function followState(message) {
+  const before = state;
+  state = message;
+  const kept = state.run === before.run ? [] : captions.fromBeforeRestart;
+  if (kept.length) change("restore", kept, { patient: true });
+  if (state.files !== before.files) VIEWS[view]();
+  showSight(status, state.lesson);
+}
 
-  return (message) => {
-    if (message.kind === "status") return showStatus(message);
-    if (message.kind === "disconnected") showSight({ text: "disconnected", lights: {}, faults: {} });
-    captions.handle(message);
-    if (message.kind === "partial" || !$("partial").textContent) showProgress(message);
-  };
+function handle(message) {
+  if (message.kind === "status") return showStatus(message);
+  captions.handle(message);
+  if (message.kind === "state") followState(message);
+  if (message.kind === "clear") forgetCorrections();
+  if (message.kind === "disconnected") {
+    state = {};
+    showSight((status = { ...status, hand: null, lights: {}, faults: {}, lost: true }));
+  }
+  if (message.kind === "partial" || !$("partial").textContent) showProgress(message);
+}
+
+// Gives the function that takes the box's messages.
+export async function openSigner(shown) {
+  captions = shown;
+  for (const button of document.querySelectorAll("nav button")) button.onclick = () => showView(button.dataset.view);
+  setText($("empty"), "Words appear here as you spell. Tap one to correct it, or a dotted one to say it.");
+  for (const [id, work] of Object.entries({ toggle, delete: deleteLast, repeat, clear })) onPress($(id), work);
+  onSend($("reply"), reply);
+  startCorrecting(captions);
+  addEventListener("stale", () => VIEWS[view]());
+  await startSight();
+  if (hasLesson()) {
+    showView("teach");
+    resumeLesson();
+  }
+  return handle;
 }

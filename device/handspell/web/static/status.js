@@ -1,12 +1,14 @@
 // The status view: checks, latency, the voice and the owner's words.
 
-import { get, post } from "./api.js";
-import { $, make, onSubmit, setText } from "./page.js";
+import { change, get, inTurn, loader } from "./api.js";
+import { $, make, onPress, setText } from "./page.js";
+import { loadWords } from "./words.js";
 
 const SLOW = "Cannot keep up, so quick letters may be missed. Check cooling and power.";
 const speech = $("speech").elements;
-const [wordList, saveWords] = $("words").elements;
-let shownFaults, savedWords = "";
+const voiceChanges = inTurn();
+let shownFaults, settingsVersion;
+let [fileChecks, hardwareChecks, unsaved] = [[], [], 0];
 
 function checkRow({ name, result, message }) {
   const row = make("li", result);
@@ -15,23 +17,37 @@ function checkRow({ name, result, message }) {
 }
 
 export function showFaults({ faults, slow }) {
-  const rows = Object.entries(faults).map(([name, message]) => ({ name, result: "failed", message }));
+  const rows = Object.entries(faults)
+    .filter(([name]) => name !== "settings") // The checks name each of those.
+    .map(([name, message]) => ({ name, result: "failed", message }));
   if (slow) rows.push({ name: "speed", result: "warning", message: SLOW });
   if (shownFaults === (shownFaults = JSON.stringify(rows))) return;
   $("faults").replaceChildren(...rows.map(checkRow));
 }
 
-$("check").onclick = async () => {
+// The files are checked whenever they change. The hardware has to be borrowed, so that waits to be asked for.
+function showChecks() {
+  const checks = [...fileChecks, ...hardwareChecks];
+  const count = (result) => checks.filter((check) => check.result === result).length;
+  $("checks").replaceChildren(...checks.map(checkRow));
+  if (!hardwareChecks.length) return;
+  setText($("checks-note"), `${count("ok")} passed, ${count("warning")} warned, ${count("failed")} failed.`);
+}
+
+const loadChecks = loader("checks", ({ checks }) => {
+  fileChecks = checks;
+  showChecks();
+});
+
+onPress($("check"), async () => {
   setText($("checks-note"), "Checking…");
   try {
-    const { checks } = await (await post("checks")).json();
-    const count = (result) => checks.filter((check) => check.result === result).length;
-    $("checks").replaceChildren(...checks.map(checkRow));
-    setText($("checks-note"), `${count("ok")} passed, ${count("warning")} warned, ${count("failed")} failed.`);
+    ({ checks: fileChecks, hardware: hardwareChecks } = await change("checks"));
+    showChecks();
   } catch (error) {
     setText($("checks-note"), error.message);
   }
-};
+});
 
 async function plotDelays() {
   const { delays, dropped } = await get("delays");
@@ -58,32 +74,40 @@ function showLevels() {
   for (const label of document.querySelectorAll("[data-shows]")) setText(label, speech[label.dataset.shows].value);
 }
 
-async function loadSpeech() {
-  const { voices, ...settings } = await get("speech");
-  const named = Object.entries({ [settings.voice]: settings.voice, ...voices }).sort((a, b) => a[1].localeCompare(b[1]));
-  speech.voice.replaceChildren(...named.map(([code, name]) => new Option(name, code)));
-  for (const [name, value] of Object.entries(settings)) speech[name].value = value;
+function voiceOptions(voices, chosen) {
+  const options = Object.entries(voices).map(([code, name]) => new Option(name, code));
+  if (!(chosen in voices)) options.push(Object.assign(new Option(chosen, chosen), { disabled: true }));
+  return options.sort((a, b) => a.text.localeCompare(b.text));
+}
+
+function showSpeech({ voices, version, ...settings }) {
+  settingsVersion = version;
+  if (speech.voice.value !== settings.voice) speech.voice.replaceChildren(...voiceOptions(voices, settings.voice));
+  for (const [name, value] of Object.entries(settings)) {
+    if (!speech[name].matches("input:active")) speech[name].value = value;
+  }
   showLevels();
 }
 
-$("speech").oninput = showLevels;
-$("speech").onchange = async ({ target }) => {
-  setText($("speech-note"), "Saving…");
-  const saving = post("speech", { [target.name]: target.type === "range" ? target.valueAsNumber : target.value });
-  setText($("speech-note"), await saving.then(() => "Saved.", (error) => error.message));
-};
+// While changes are waiting, the controls are ahead of the box.
+const loadSpeech = loader("speech", (saved) => unsaved || showSpeech(saved));
 
-async function loadWords() {
-  if (wordList.value !== savedWords) return; // Keeps what is being typed.
-  wordList.value = (await get("words")).text;
-  savedWords = wordList.value;
-  wordList.disabled = saveWords.disabled = false;
+async function saveSpeech(fields) {
+  try {
+    ({ version: settingsVersion } = await change("speech", fields, { seen: settingsVersion }));
+    setText($("speech-note"), "Saved.");
+  } catch (error) {
+    setText($("speech-note"), error.message);
+  }
+  if (--unsaved === 0) await loadSpeech();
 }
 
-onSubmit($("words"), async (text) => {
-  const { count } = await (await post("words", { text })).json();
-  savedWords = text;
-  setText($("words-note"), `Saved: ${count} in use.`);
-});
+$("speech").oninput = showLevels;
+$("speech").onchange = ({ target }) => {
+  const fields = { [target.name]: target.type === "range" ? target.valueAsNumber : target.value };
+  unsaved += 1;
+  setText($("speech-note"), "Saving…");
+  voiceChanges(() => saveSpeech(fields));
+};
 
-export const openStatus = () => Promise.all([plotDelays(), loadSpeech(), loadWords()]);
+export const loadStatus = () => Promise.all([plotDelays(), loadChecks(), loadSpeech(), loadWords()]);

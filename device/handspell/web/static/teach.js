@@ -1,111 +1,83 @@
 // The teach view: profiles, and lessons in the owner's own letters and signs.
 
-import { get, post, request } from "./api.js";
-import { $, ask, download, make, notify, onSubmit, setText, sleep } from "./page.js";
+import { change, loader, request } from "./api.js";
+import { beginLesson } from "./lesson.js";
+import { $, ask, download, make, onSend, setText, whileBusy } from "./page.js";
 
-const POLL_MILLISECONDS = 120;
+// What the view shows. Each request names this profile and its version, as they were when the owner chose.
+let shown = {};
 
-function letterButton({ label, shown, taught }) {
-  const button = make("button", taught ? "taught" : "", shown);
-  button.setAttribute("aria-label", `${taught ? "Redo" : "Teach"} ${shown}`);
-  button.onclick = () => begin({ letters: `${label},` });
+const alone = (work) => whileBusy($("teach"), work);
+const save = (action, fields, options) => change(action, fields, options).finally(loadTeach);
+const begin = (fields) => beginLesson({ name: shown.name, ...fields }, shown.version);
+
+function letterButton({ label, shown: letter, taught }) {
+  const button = make("button", taught ? "taught" : "", letter);
+  button.ariaLabel = `${taught ? "Redo" : "Teach"} ${letter}`;
+  button.onclick = () => alone(() => begin({ letters: `${label},` }));
   return button;
 }
 
-function signRow({ text, is_command }) {
-  const [row, forget] = [make("li"), make("button", "", "Forget")];
-  forget.setAttribute("aria-label", `Forget ${text}`);
-  forget.onclick = async () => {
-    if (await ask("Forget this sign?", text, "Forget")) await change("forget", { text });
-  };
-  row.append(make("span", "", is_command ? `Command: ${text}` : text), forget);
-  return row;
+function row(text, action, target, work) {
+  const [item, button] = [make("li"), make("button", "", action)];
+  button.ariaLabel = `${action} ${target}`;
+  button.onclick = () => alone(work);
+  item.append(make("span", "", text), button);
+  return item;
 }
 
-async function showProfiles() {
-  const { names, name, problem, letters, signs, corrected } = await get("profiles");
-  $("profile").replaceChildren(new Option("None", ""), ...names.map((each) => new Option(each, each)));
+async function forget({ name, version }, text) {
+  if (await ask("Forget this sign?", text, "Forget")) await save("profiles/forget", { name, text }, { seen: version });
+}
+
+async function remove({ name, version }) {
+  if (await ask(`Delete “${name}”?`, "Its letters and signs go for good, unless you have exported it.", "Delete")) {
+    await save("profiles/delete", { name }, { seen: version });
+  }
+}
+
+const signRow = ({ text, is_command }) => row(is_command ? `Command: ${text}` : text, "Forget", text, () => forget(shown, text));
+const damagedRow = (profile) => row(profile.fault, "Delete", profile.name, () => remove(profile));
+
+function show(view) {
+  const { names, damaged, chosen, name, letters, signs, corrected } = view;
+  const isNew = JSON.stringify(view) !== JSON.stringify(shown);
+  shown = view;
+  if (isNew) {
+    $("profile").replaceChildren(new Option("None", ""), ...names.map((each) => new Option(each, each)));
+    $("damaged").replaceChildren(...damaged.map(damagedRow));
+    $("alphabet").replaceChildren(...letters.map(letterButton));
+    $("own-signs").replaceChildren(...signs.map(signRow));
+  }
   $("profile").value = name;
-  setText($("profile-note"), problem || "A profile holds the places of your joints, and no pictures.");
+  const missing = `The profile “${chosen}” is missing or cannot be read, so none is in use.`;
+  setText($("profile-note"), chosen === name ? "A profile holds the places of your joints, and no pictures." : missing);
   for (const part of document.querySelectorAll(".needs-profile")) part.disabled = !name;
-  $("alphabet").replaceChildren(...letters.map(letterButton));
-  $("own-signs").replaceChildren(...signs.map(signRow));
   $("undo").hidden = !corrected.length;
   setText($("undo"), `Undo the last correction (${corrected.join(", ")})`);
 }
 
-const change = (action, fields) => post(`profiles/${action}`, fields).finally(showProfiles);
+export const loadTeach = loader("profiles", show);
 
-function showLesson({ phase, prompt, picture, number, total, cue, verdict }) {
-  $("lesson").dataset.phase = phase;
-  setText($("prompt"), prompt);
-  setText($("cue"), cue);
-  setText($("verdict"), verdict);
-  setText($("step"), `${number} of ${total}`);
-  Object.assign($("steps"), { max: total, value: phase === "done" ? total : number - 1 });
-  $("usual-form").hidden = !picture;
-  if (picture && !$("usual-form").src.endsWith(`/${picture}.png`)) $("usual-form").src = `letters/${picture}.png`;
-  setText($("end-lesson"), phase === "done" ? "Close" : "Stop");
+async function exportProfile({ name, version }) {
+  await download(await request(`api/profile-file?name=${encodeURIComponent(name)}`, { seen: version }), `${name}.json`);
 }
 
-// The outline of the hand is borrowed from the captions view for as long as the lesson lasts.
-async function followLesson(lesson) {
-  $("lesson-pictures").append($("frame"));
-  showLesson(lesson);
-  $("lesson").showModal();
-  while ($("lesson").open && lesson.phase !== "done") {
-    await sleep(POLL_MILLISECONDS);
-    lesson = await get("lesson").catch(() => lesson);
-    if (lesson.prompt) showLesson(lesson);
-  }
-}
-
-async function begin(fields) {
-  await post("lesson", fields);
-  await followLesson(await get("lesson"));
-}
-
-$("lesson").onclose = async () => {
-  $("sight").prepend($("frame"));
-  await post("lesson/stop").finally(showProfiles);
-};
-$("skip").onclick = () => post("lesson/skip");
-$("teach-all").onclick = () => begin({ letters: "" });
-$("undo").onclick = () => change("undo");
-$("profile").onchange = () => change("use", { name: $("profile").value });
-for (const button of document.querySelectorAll("[data-command]")) button.onclick = () => begin({ command: button.dataset.command });
-
-onSubmit($("new-sign"), async (phrase) => {
-  await begin({ phrase });
-  $("new-sign").reset();
-});
-
-onSubmit($("new-profile"), async (name) => {
-  await change("new", { name });
-  $("new-profile").reset();
-});
-
-$("export").onclick = async () => download(await request("api/profile-file"), `${$("profile").value}.json`);
+$("teach-all").onclick = () => alone(() => begin({ letters: "" }));
+$("undo").onclick = () => alone(() => save("profiles/undo", { name: shown.name }, { seen: shown.version }));
+$("profile").onchange = () => alone(() => save("profiles/use", { name: $("profile").value }, { seen: shown.chosen }));
+$("delete-profile").onclick = () => alone(() => remove(shown));
+$("export").onclick = () => alone(() => exportProfile(shown));
 $("import").onclick = () => $("profile-file").click();
+for (const button of document.querySelectorAll("[data-command]")) {
+  button.onclick = () => alone(() => begin({ command: button.dataset.command }));
+}
+onSend($("new-sign"), (phrase) => begin({ phrase }));
+onSend($("new-profile"), (name) => save("profiles/new", { name }));
+$("lesson").addEventListener("close", loadTeach);
 
 $("profile-file").onchange = async ({ target }) => {
   const [body] = target.files;
   const name = body.name.replace(/\.json$/i, "");
-  const saving = request(`api/profile-file?name=${encodeURIComponent(name)}`, { method: "POST", body });
-  await saving.then(() => change("use", { name }), (error) => notify(error.message, 10));
-  target.value = "";
+  await save(`profile-file?name=${encodeURIComponent(name)}`, {}, { body }).finally(() => (target.value = ""));
 };
-
-$("delete-profile").onclick = async () => {
-  const name = $("profile").value;
-  if (await ask(`Delete “${name}”?`, "Its letters and signs go for good, unless you have exported it.", "Delete")) {
-    await change("delete", { name });
-  }
-};
-
-// A lesson goes on at the box when the page is reloaded.
-export async function openTeach() {
-  await showProfiles();
-  const lesson = await get("lesson");
-  if (lesson.phase !== "done") await followLesson(lesson);
-}
