@@ -1,6 +1,8 @@
 import io
 import os
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
@@ -12,8 +14,9 @@ from PIL import Image, ImageOps
 
 from handspell.media import MediaError
 from handspell.media.photos import load_photo
+from handspell.media.videos import open_video
 
-FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF"]
+FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "HEIF", "AVIF"]
 
 
 def encoded(kind):
@@ -23,11 +26,13 @@ def encoded(kind):
 
 
 @pytest.mark.parametrize(
-    ("kind", "mode"), [*((kind, "RGB") for kind in FORMATS), ("JPEG", "CMYK"), ("PNG", "RGBA"), ("WEBP", "RGBA")]
+    ("kind", "mode"),
+    [*((kind, "RGB") for kind in FORMATS), ("JPEG", "CMYK"), ("PNG", "RGBA"), ("WEBP", "RGBA"), ("HEIF", "RGBA")],
 )
 def test_each_format_gives_the_same_picture_whatever_its_name(tmp_path, kind, mode):
     path = tmp_path / "Ma Photo é.MP4"
     Image.fromarray(quadrants()).convert(mode).save(path, kind)
+    assert open_video(path) is None
     rgb = load_photo(path)
     assert looks_like(rgb, quadrants())
     assert rgb.flags.c_contiguous
@@ -60,6 +65,22 @@ def test_exif_orientation(tmp_path, orientation, suffix):
     assert looks_like(load_photo(tmp_path / f"a.{suffix}"), np.asarray(ImageOps.exif_transpose(image)))
 
 
+@pytest.mark.parametrize("suffix", ["heic", "avif"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_phone_photo_is_turned_once(tmp_path, orientation, suffix):
+    image = Image.fromarray(quadrants())
+    image.getexif()[0x0112] = orientation
+    image.save(tmp_path / f"a.{suffix}", exif=image.getexif().tobytes())
+    assert looks_like(load_photo(tmp_path / f"a.{suffix}"), np.asarray(ImageOps.exif_transpose(image)))
+
+
+def test_a_tiled_heic_with_a_second_picture_is_one_whole_photo(tmp_path):
+    image = Image.fromarray(quadrants(192, 128))
+    image.save(tmp_path / "a.heic", tile_size=64, save_all=True, append_images=[image.rotate(180)])
+    assert open_video(tmp_path / "a.heic") is None
+    assert looks_like(load_photo(tmp_path / "a.heic"), quadrants(192, 128))
+
+
 def test_faulty_exif_is_no_obstacle(tmp_path):
     Image.fromarray(quadrants()).save(tmp_path / "a.jpg", exif=b"Exif\0\0nonsense", dpi=(72, 72))
     assert looks_like(load_photo(tmp_path / "a.jpg"), quadrants())
@@ -69,6 +90,43 @@ def test_faulty_exif_is_no_obstacle(tmp_path):
 def test_a_large_photo_is_reduced(tmp_path, suffix):
     Image.fromarray(quadrants(4000, 3000)).save(tmp_path / f"a.{suffix}")
     assert looks_like(load_photo(tmp_path / f"a.{suffix}"), quadrants(1280, 960))
+
+
+@pytest.mark.parametrize(("size", "reduced"), [((10, 40_000), (1280, 1, 3)), ((40_000, 1), (1, 1280, 3))])
+def test_a_thin_picture(tmp_path, size, reduced):
+    Image.new("RGB", size, "red").save(tmp_path / "a.png")
+    assert np.array_equal(load_photo(tmp_path / "a.png"), np.full(reduced, (255, 0, 0)))
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_a_large_picture_is_white_where_transparent(tmp_path, mode):
+    image = Image.new("RGBA", (2600, 1300), (0, 0, 0, 0))
+    image.paste((0, 0, 0, 255), (0, 0, 2600, 650))
+    image.convert(mode).save(tmp_path / "a.png", compress_level=1)
+    assert looks_like(load_photo(tmp_path / "a.png"), np.repeat([0, 255], 640 * 1280 * 3 // 2).reshape(640, 1280, 3))
+
+
+CAPPED = """
+import resource, sys
+from handspell.media.photos import MediaError, load_photo
+load_photo(sys.argv[1])
+for spare in 100e6, 30e6:
+    used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + int(spare), resource.RLIM_INFINITY))
+    try:
+        print(load_photo(sys.argv[2]).shape)
+    except MediaError as error:
+        print(error.cause)
+"""
+
+
+def test_a_huge_picture_is_held_once_and_too_little_memory_is_named(tmp_path):
+    Image.new("RGBA", (1400, 1400)).save(tmp_path / "warm-up.png", compress_level=1)
+    Image.new("RGBA", (4000, 4000)).save(tmp_path / "64 MB.png", compress_level=1)
+    command = [sys.executable, "-c", CAPPED, tmp_path / "warm-up.png", tmp_path / "64 MB.png"]
+    roomy, tight = subprocess.check_output(command, text=True).splitlines()
+    assert roomy == "(1280, 1280, 3)"
+    assert "not enough memory" in tight
 
 
 @pytest.mark.parametrize("side", [9_000, 100_000])
@@ -100,7 +158,7 @@ def test_truncated(tmp_path, capfd, kind, share):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), (b"name,letter\n", "not a photo or video"), (b"\0\0\0\x18ftypheic" + bytes(12), "heif-convert")],
+    [(b"", "empty"), (b"name,letter\n", "not a photo"), (b"\0\0\0\x18ftypheic" + bytes(12), "truncated")],
 )
 def test_other_files_are_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "a.jpg").write_bytes(content)

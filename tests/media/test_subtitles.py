@@ -26,6 +26,13 @@ def test_ffmpeg_reads_them_back(tmp_path, writer, suffix):
     assert back == srt(WORDS)
 
 
+@pytest.mark.parametrize(("writer", "suffix"), [(srt, "srt"), (webvtt, "vtt")])
+def test_with_no_word_ffmpeg_still_takes_them_and_nothing_shows(tmp_path, writer, suffix):
+    (tmp_path / f"a.{suffix}").write_text(writer([]), encoding="utf-8")
+    back = ffmpeg("-i", tmp_path / f"a.{suffix}", "-f", "srt", "-", capture_output=True, text=True).stdout
+    assert not "".join(back.splitlines()[2:]).strip()
+
+
 @given(st.lists(st.tuples(st.text("abc", min_size=1, max_size=20), st.floats(0, 3), st.floats(0.1, 5))))
 def test_lines_keep_every_word_and_never_overlap(spelled):
     words, clock = [], 0.0

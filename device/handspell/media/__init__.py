@@ -17,3 +17,7 @@ class MediaError(HandspellError):
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
+
+
+class UnrecognisedError(MediaError):
+    """One decoder cannot tell what the file is. Another may."""

@@ -16,7 +16,8 @@ def annotated(rgb: np.ndarray, hand: Hand | None, letter: str, caption: str) -> 
         joints = hand.points[:, :2].round().astype(np.int32)
         _draw_skeleton(picture, joints, max(round(2 * scale), 1))
         if letter:
-            _draw_label(picture, letter.upper(), (joints[:, 0].mean(), joints[:, 1].min() - 12), 1.3 * scale, _YELLOW)
+            above = float(joints[:, 0].mean()), float(joints[:, 1].min() - 12)
+            _draw_label(picture, letter.upper(), above, 1.3 * scale, _YELLOW)
     if caption:
         height, width = picture.shape[:2]
         while len(caption) > 1 and cv2.getTextSize(caption, _FONT, scale, 2)[0][0] > 0.9 * width:

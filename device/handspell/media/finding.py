@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handspell.media import MediaError
-from handspell.media.formats import describe
+from handspell.media.files import describe
 
-# With kinds that cannot be read, because passing over those would lose a recording.
+# Such a file that cannot be read is a failure, because passing over it would lose a recording.
 _MEDIA_SUFFIX = re.compile(
-    r"\.(jpe?g|jfif|a?png|webp|gif|bmp|tiff?|hei[cf]|avif|mp4|m4v|mov|3gp|webm|mkv|avi|wmv|flv|mpe?g|m2?ts|ogv|h264)$",
+    r"\.(jpe?g|jfif|a?png|webp|gif|bmp|tiff?|hei[cf]|hif|avif"
+    r"|mp4|m4v|mov|3gp|webm|mkv|avi|wmv|flv|mpe?g|m2?ts|ogv|h26[45]|hevc)$",
     re.IGNORECASE,
 )
 _SYSTEM_NAMES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "lost+found"}

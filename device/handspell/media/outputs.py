@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from handspell.media import MediaError
+from handspell.media.files import describe
 from handspell.media.finding import Input
-from handspell.media.formats import describe
 
 
 class Outputs:

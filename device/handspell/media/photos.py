@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+import pillow_heif
 from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
-from handspell.media import FilePath, MediaError, formats
+from handspell.media import FilePath, MediaError, UnrecognisedError
+from handspell.media.files import check_readable
 from handspell.media.frames import reduced_size, resize
 
 # A JPEG is decoded at an eighth of its size, so the largest phone photo is cheap. Other formats are decoded whole.
@@ -20,10 +22,12 @@ _TOO_LARGE = f"the picture is too large: the limit is {MAX_MEGAPIXELS} megapixel
 Image.MAX_IMAGE_PIXELS = MAX_JPEG_MEGAPIXELS * 1_000_000 // 2
 # Its warnings are of that size, which is checked here, and of faulty EXIF, which phones often write.
 warnings.filterwarnings("ignore", module=r"PIL\.")
+pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
-_ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
-_DECODING_ERRORS = (OSError, SyntaxError, ValueError, TypeError, EOFError, LookupError, struct.error)
+_FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+_ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")
+_DECODING_ERRORS = (OSError, SyntaxError, ValueError, TypeError, EOFError, LookupError, RuntimeError, struct.error)
+_STRIP_PIXELS = 1_000_000
 # For each EXIF orientation: whether to mirror the picture, and then how many quarter turns to the left it needs.
 _ORIENTATIONS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
 
@@ -61,8 +65,7 @@ def _delay(frame: Image.Image) -> float:
 
 @contextmanager
 def _open(path: FilePath) -> Iterator[Image.Image]:
-    if formats.is_movie(path):
-        raise MediaError(path, "a video, where a photo was expected")
+    check_readable(path)
     try:
         with Image.open(path, formats=_FORMATS) as image:
             if image.format not in ("JPEG", "MPO") and image.width * image.height > MAX_MEGAPIXELS * 1e6:
@@ -70,21 +73,39 @@ def _open(path: FilePath) -> Iterator[Image.Image]:
             yield image
     except Image.DecompressionBombError as error:
         raise MediaError(path, _TOO_LARGE) from error
+    except UnidentifiedImageError as error:
+        raise UnrecognisedError(path, "not a photo that Handspell reads, or a truncated one") from error
+    except MemoryError as error:
+        raise MediaError(path, "there is not enough memory for a picture this large; reduce it first") from error
     except _DECODING_ERRORS as error:
-        unknown = isinstance(error, UnidentifiedImageError) and not formats.looks_like_photo(path)
-        raise MediaError(path, formats.UNKNOWN if unknown else "the picture is truncated or damaged") from error
+        raise MediaError(path, "the picture is truncated or damaged") from error
 
 
 def _to_rgb(image: Image.Image) -> np.ndarray:
     image.draft(None, reduced_size(*image.size))
     image.load()
     mirrored, turns = _ORIENTATIONS.get(_orientation(image), (False, 0))
+    size = reduced_size(*image.size)
+    rgb = resize(_shrunk(image, image.width // size[0], image.height // size[1]), size)
+    return np.ascontiguousarray(np.rot90(rgb[:, ::-1] if mirrored else rgb, turns))
+
+
+def _shrunk(image: Image.Image, across: int, down: int) -> np.ndarray:
+    """By whole factors, and in strips, since each change of mode would otherwise copy the whole picture."""
+    if across == down == 1:
+        return np.array(_flattened(image))
+    rows = down * max(_STRIP_PIXELS // (image.width * down), 1)
+    strips = (image.crop((0, top, image.width, min(top + rows, image.height))) for top in range(0, image.height, rows))
+    return np.vstack([np.asarray(_flattened(strip).reduce((across, down))) for strip in strips])
+
+
+def _flattened(image: Image.Image) -> Image.Image:
+    """8-bit RGB, over white."""
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info:
+    if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    rgb = resize(np.array(image if image.mode == "RGB" else image.convert("RGB")), reduced_size(*image.size))
-    return np.ascontiguousarray(np.rot90(rgb[:, ::-1] if mirrored else rgb, turns))
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def _orientation(image: Image.Image) -> int:

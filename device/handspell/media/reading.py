@@ -64,7 +64,7 @@ class FileReader:
         words: list[Word] = []
         hints: Counter[str | None] = Counter()
         saw_hand = False
-        with annotating_video(copy, video.rate) if copy else nullcontext() as annotated:
+        with annotating_video(copy, video.rate, video.sound) if copy else nullcontext() as annotated:
             try:
                 for rgb, seconds in video.frames:
                     events = reader.feed(rgb, seconds)

@@ -33,7 +33,9 @@ def cues(words: Iterable[Word]) -> list[Cue]:
 
 
 def srt(words: Sequence[Word]) -> str:
-    return "".join(f"{number}\n{_span(cue, ',')}\n{cue.text}\n\n" for number, cue in enumerate(cues(words), 1))
+    """SRT has no header, so players know it by its first cue. With no word, that is a blank one."""
+    lines = cues(words) or [Cue(0, 0.001, "\N{NO-BREAK SPACE}")]
+    return "".join(f"{number}\n{_span(cue, ',')}\n{cue.text}\n\n" for number, cue in enumerate(lines, 1))
 
 
 def webvtt(words: Sequence[Word]) -> str:
