@@ -24,7 +24,7 @@ from ai_edge_litert.interpreter import Interpreter
 import handspell
 from handspell.cli import read
 from handspell.cli.demo import CLIP
-from handspell.media import photos, reading, videos
+from handspell.media import movies, photos, reading, videos
 
 
 class Stopwatch:
@@ -67,8 +67,7 @@ def show_shares(title: str, path: Path) -> bool:
         for owner, attribute, name in (
             (reading, "load_photo", "decoding"),
             (photos, "resize", "scaling and colour"),
-            (videos, "resize", "scaling and colour"),
-            (videos, "_to_rgb", "scaling and colour"),
+            (movies._View, "shown", "scaling and colour"),
             (Interpreter, "invoke", "inference"),
             (handspell.Reader, "feed", "tracking and spelling"),
             (handspell.PhotoReader, "read", "tracking and spelling"),

@@ -1,16 +1,18 @@
 """Lists a labelled folder: SIGNER/LABEL/FILE, with or without a photos/ level, and videos/labels.csv."""
 
 import csv
+import io
 import re
 import string
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from handspell.errors import HandspellError
+from handspell.errors import HandspellError, NotTextError
 from handspell.media.finding import find_inputs
+from handspell.text import decode
 
 NO_LETTER_LABELS = ("none", "other", "nothing")
 MOVING_LETTERS = ("j", "z")
@@ -65,29 +67,45 @@ def listed_clips(folder: Path) -> list[Recording]:
     table = folder / "labels.csv" if (folder / "labels.csv").exists() else folder / "videos" / "labels.csv"
     clips = []
     for row in _rows(table, "file", "kind", "text", "signer"):
-        kind = row["kind"].lower()
+        kind, text = _keyword(row["kind"]), clean_label(row["text"])
         if kind not in CLIP_KINDS:
             raise HandspellError(f"{table}: {row['file']} has kind {kind!r}; the kinds are {', '.join(CLIP_KINDS)}")
+        if not text and kind != "negative":
+            raise HandspellError(f"{table}: {row['file']} has no text; a clip that spells nothing is of kind negative")
         path = table.parent / row["file"].replace("\\", "/")
-        clips.append(Recording(path, row["signer"], clean_label(row["text"]), kind))
-    return clips
+        clips.append(Recording(path, row["signer"], text, kind))
+    if not any(clip.kind == "word" and _as_spelled(clip.text, ()) != clip.text for clip in clips):
+        return clips
+    letters = {recording.text for recording in clips + filed_recordings(folder) if recording.kind == "letter"}
+    return [replace(clip, text=_as_spelled(clip.text, letters)) if clip.kind == "word" else clip for clip in clips]
+
+
+def _as_spelled(text: str, letters: Collection[str]) -> str:
+    """Nobody spells the punctuation in "X-ray!", unless their alphabet has a letter for it."""
+    kept = "".join(x for x in text if x in letters or not unicodedata.category(x).startswith("P"))
+    return clean_label(kept) or text
+
+
+def _keyword(cell: str) -> str:
+    """A column's name or a kind, however it was typed."""
+    return unicodedata.normalize("NFKC", cell).lower().strip(string.punctuation + " ")
 
 
 def _rows(table: Path, *columns: str) -> list[dict[str, str]]:
-    """As a spreadsheet saves it: any separator, a title above the header, empty rows."""
+    """As a spreadsheet saves it, or a chat shows it: any separator, a title above the header, empty rows, a fence."""
     if not table.exists():
         return []
+    missing = list(columns)
     try:
-        lines = table.read_text(encoding="utf-8-sig").splitlines()
+        text = decode(table.read_bytes())
         for separator in ",;\t|":
-            rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]
+            rows = [[cell.strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=separator)]
             for number, row in enumerate(rows):
-                header = [cell.lower() for cell in row]
-                if set(columns) <= set(header):
-                    body = [row for row in rows[number + 1 :] if any(row)]
+                header = [_keyword(cell) for cell in row]
+                missing = min(missing, [column for column in columns if column not in header], key=len)
+                if not missing:
+                    body = [row for row in rows[number + 1 :] if any(row) and row != ["```"]]
                     return [dict.fromkeys(columns, "") | dict(zip(header, row, strict=False)) for row in body]
-    except UnicodeDecodeError as error:
-        raise HandspellError(f"{table}: not UTF-8 text; save it as CSV UTF-8") from error
-    except (OSError, csv.Error) as error:
+    except (OSError, NotTextError, csv.Error) as error:
         raise HandspellError(f"{table}: {error}") from error
-    raise HandspellError(f"{table}: no header row with the columns {', '.join(columns)}")
+    raise HandspellError(f"{table}: no header row with the columns {', '.join(columns)}; it lacks {', '.join(missing)}")

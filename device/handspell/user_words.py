@@ -4,11 +4,16 @@ import re
 import unicodedata
 from pathlib import Path
 
+from anyascii import anyascii
+
 from handspell.errors import HandspellError, NotTextError
 from handspell.state import state_dir
 from handspell.text import decode
 
 MAX_BYTES = 1_000_000
+# Comments, and what stands inside a word unspelled: apostrophes, hyphens and joiners, of each kind that people type.
+_UNSPELLED = re.compile(r"#[^\r\n]*|['`\xb4\u2018\u2019\u2032\-\xad\u2010\u2011\u200c\u200d\u2060]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def words_path() -> Path:
@@ -16,9 +21,10 @@ def words_path() -> Path:
 
 
 def parse_words(text: str) -> tuple[str, ...]:
-    """Any separator and letter case. José is spelled "jose", and O'Neil "oneil". A # starts a comment."""
-    plain = re.sub(r"#.*|['\u2019\u0300-\u036f-]", "", unicodedata.normalize("NFKD", text).lower())
-    return tuple(dict.fromkeys(re.findall(r"[^\W_]+", plain)))
+    """As the manual alphabet spells them: José is "jose", Søren "soren" and O'Neil "oneil". A # starts a comment."""
+    joined = _ACCENTS.sub("", unicodedata.normalize("NFKD", _UNSPELLED.sub("", text)))
+    words = (re.sub("[^a-z0-9]", "", anyascii(word).lower()) for word in re.findall(r"[^\W_]+", joined))
+    return tuple(dict.fromkeys(filter(None, words)))
 
 
 def load_words() -> tuple[str, ...]:

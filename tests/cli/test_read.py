@@ -8,6 +8,7 @@ import subprocess
 import sys
 import termios
 import wave
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,14 +17,14 @@ from click.testing import CliRunner
 from media.samples import ffmpeg, quadrants, rotate, word
 from PIL import Image
 
-import handspell
 from handspell.cli import main
+from handspell.cli import read as read_command
 from handspell.cli.demo import CLIP
 from handspell.events import Event
 from handspell.hardware.speaker import Speaker, SpeechError
-from handspell.hardware.voice import Voice
 from handspell.media.photos import load_photo
 from handspell.media.videos import read_frames
+from handspell.speech.voice import Voice
 
 
 class ScriptedReader:
@@ -31,8 +32,8 @@ class ScriptedReader:
 
     hand = None
 
-    def __init__(self, literal=False, words=(), model=None):
-        ScriptedReader.options = literal, words
+    def __init__(self, settings):
+        ScriptedReader.spelling = settings.spelling
         self.hint, self._seconds, self._pending = None, -1, []
 
     def feed(self, rgb, seconds):
@@ -51,8 +52,8 @@ class ScriptedReader:
 
 
 class ScriptedPhotoReader:
-    def __init__(self, model=None):
-        assert model is None
+    def __init__(self, settings):
+        pass
 
     def read(self, rgb, digits=False):
         return SimpleNamespace(text=("2" if digits else "v") if rgb.any() else "", confidence=0.87654, hand=None)
@@ -72,13 +73,13 @@ def sound(path):
 
 
 def spoken(*words):
-    return b"".join(Voice().wav(text)[44:] for text in words)
+    return b"".join(Voice().wav(text, spelled=True)[44:] for text in words)
 
 
 @pytest.fixture
 def files(tmp_path, monkeypatch):
-    monkeypatch.setattr(handspell, "Reader", ScriptedReader)
-    monkeypatch.setattr(handspell, "PhotoReader", ScriptedPhotoReader)
+    monkeypatch.setattr(read_command, "build_reader", ScriptedReader)
+    monkeypatch.setattr(read_command, "build_photo_reader", ScriptedPhotoReader)
     monkeypatch.chdir(tmp_path)
     picture = Image.fromarray(quadrants())
     picture.save("photo.jpg")
@@ -169,10 +170,25 @@ def test_odd_names_stay_on_one_line_and_exact_in_json(files):
     assert records(read("--json", name))[0]["file"] == name
 
 
-def test_literal_and_the_users_words_reach_the_reader(files, home):
-    (home / "words.txt").write_text("zelda\n")
-    read("clip.gif", "--literal")
-    assert ScriptedReader.options == (True, ("zelda",))
+def test_the_options_stand_over_the_settings(files, home):
+    def spelling(*options):
+        assert read("clip.gif", *options).exit_code == 0
+        return ScriptedReader.spelling.literal, ScriptedReader.spelling.profile, ScriptedReader.spelling.model_path
+
+    assert spelling() == (False, "", None)
+    assert spelling("--literal", "--profile", "ben", "--model", "a.tflite") == (True, "ben", files / "a.tflite")
+    (home / "settings.toml").write_text('[spelling]\nliteral = true\nprofile = "anna"\nmodel = "b.tflite"\n')
+    assert spelling() == (True, "anna", home / "b.tflite")
+    assert spelling("--no-literal", "--profile", "", "--model", "") == (False, "", None)
+
+
+def test_a_mistake_in_the_settings_is_named_once(files, home, played):
+    (home / "settings.toml").write_text("[signs]\nno = 7\n")
+    assert read("clip.gif", "--speak").stderr.count("signs.no") == 1
+
+
+def test_an_odd_name_for_a_result_cannot_command_the_terminal(files):
+    assert "so a?]0;b?.srt must" in read(".", "--srt", "a\x1b]0;b\a.srt").stderr
 
 
 def test_subtitles_and_copies_of_one_file(files):
@@ -239,10 +255,18 @@ def test_wav_is_written_instead_of_played(files, played):
     assert not any(sound("a.wav"))
 
 
+def test_a_phrase_is_said_as_written_and_a_word_as_spelled(files, played, monkeypatch):
+    phrase = replace(word("Take 0.5 mg", 0.7, 0.8), letters=())
+    monkeypatch.setattr(ScriptedReader, "finish", lambda self: [phrase, word("ekg", 0.8, 0.9)])
+    expected = [spoken("hi"), Voice().wav("Take 0.5 mg")[44:], spoken("ekg")]
+    assert read("clip.gif", "--speak").exit_code == read("clip.gif", "--wav", "a.wav").exit_code == 0
+    assert played == expected and sound("a.wav") == b"".join(expected)
+
+
 def test_speech_follows_the_settings(files, home, played):
     (home / "settings.toml").write_text("[speech]\nrate = 300\n")
     read("photo.jpg", "--speak")
-    assert played == [Voice(rate=300).wav("v")[44:]]
+    assert played == [Voice(rate=300).wav("v", spelled=True)[44:]]
 
 
 def test_a_failure_to_speak_is_reported_once_and_reading_goes_on(files, monkeypatch):
@@ -294,11 +318,34 @@ def test_the_real_reader_reads_variants_of_a_photo_alike(tmp_path):
     picture.convert("CMYK").save(tmp_path / "cmyk.jpg")
     picture.convert("RGBA").save(tmp_path / "alpha.webp")
     picture.resize((picture.width * 6, picture.height * 6)).save(tmp_path / "large.JPG")
+    picture.save(tmp_path / "IMG_0001.HEIC")
+    picture.save(tmp_path / "web.avif", speed=10)
     (exif := Image.Exif())[0x0112] = 6
     picture.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "sideways.jpg", exif=exif)
-    assert [record["text"] for record in records(read("--json", tmp_path))] == [letter["text"]] * 4
+    assert [record["text"] for record in records(read("--json", tmp_path))] == [letter["text"]] * 6
 
 
 def test_a_real_signer(data, played):
     assert read(data / "videos/v02/word-bear.mp4", "--speak").stdout == "bear\n"
     assert played == [spoken("bear")]
+
+
+@pytest.mark.parametrize("size", [(10, 40_000), (40_000, 10), (1, 1)])
+def test_the_real_reader_finds_no_hand_in_a_thin_picture(tmp_path, size):
+    Image.effect_noise(size, 60).save(tmp_path / "thin.png")
+    result = read(tmp_path / "thin.png", "--annotate", tmp_path / "copy.jpg")
+    assert (result.stdout, result.exit_code) == ("\n", 0)
+    assert "no hand seen" in result.stderr
+
+
+def test_the_real_reader_has_the_users_words(home):
+    (home / "words.txt").write_bytes(b"PK\3\4\0\0")
+    result = read(CLIP)
+    assert result.exit_code == 1 and "words.txt: not a text file" in result.stderr
+
+
+def test_the_built_in_signs_are_read_as_the_settings_say(data, home):
+    clip = data / "videos/v01/sign-no.mp4"
+    assert read(clip).stdout == "no\n"
+    (home / "settings.toml").write_text("[signs]\nno = false\n")
+    assert read(clip).stdout != "no\n"

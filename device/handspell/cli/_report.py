@@ -1,17 +1,18 @@
 """What `handspell read` prints: results on stdout, and messages and progress on stderr."""
 
 import json
-import re
 from dataclasses import asdict
 from typing import Any
 
 import click
 from tqdm import tqdm
 
+from handspell.appliance.settings import Settings, load_settings
 from handspell.errors import HandspellError
 from handspell.events import Letter
 from handspell.media import MediaError
 from handspell.media.reading import Reading
+from handspell.text import printable
 
 PROGRESS_DELAY_SECONDS = 1.0
 
@@ -36,7 +37,7 @@ class Report:
 
     def start(self, number: int, path: str) -> None:
         self._done = number
-        self._bar.set_description_str(one_line(path)[-40:], refresh=False)
+        self._bar.set_description_str(printable(path)[-40:], refresh=False)
         self.advance(0)
 
     def advance(self, fraction: float) -> None:
@@ -74,12 +75,15 @@ class Report:
 
     def _print(self, line: str, err: bool = False) -> None:
         self._bar.clear()  # The next step draws it again.
-        click.echo(one_line(line), err=err)
+        click.echo(printable(line), err=err)
 
 
-def one_line(text: str) -> str:
-    """A file's name may hold line breaks, terminal commands, or bytes that are no text."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
+def reported_settings() -> Settings:
+    """Names each mistake in the file, since it can change what is read or said."""
+    settings = load_settings()
+    for problem in settings.problems:
+        click.echo(printable(problem), err=True)
+    return settings
 
 
 def _rounded(letter: Letter) -> dict[str, Any]:

@@ -2,20 +2,21 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import click
 
-from handspell.cli._report import Report
-from handspell.cli._speech import Speech, check_wav_path
+from handspell.appliance.readers import build_photo_reader, build_reader
+from handspell.cli._report import Report, reported_settings
+from handspell.cli._speech import Speech, check_wav_path, spoken_parts
 from handspell.hardware.speaker import SpeechError
 from handspell.media import MediaError, subtitles
 from handspell.media.finding import Input, find_inputs
 from handspell.media.outputs import Outputs, drafting
 from handspell.media.reading import FileReader, Reading
 from handspell.media.videos import Video, open_video
-from handspell.spelling.profiles import store
-from handspell.user_words import load_words
+from handspell.text import printable
 
 _SUBTITLE_WRITERS = {".srt": subtitles.srt, ".vtt": subtitles.webvtt}
 _FILE_SUFFIXES = {*_SUBTITLE_WRITERS, ".mp4", ".mov", ".jpg", ".jpeg", ".png", ".webp"}
@@ -31,9 +32,9 @@ _FILE_SUFFIXES = {*_SUBTITLE_WRITERS, ".mp4", ".mov", ".jpg", ".jpeg", ".png", "
 @click.option("--annotate", metavar="OUT", help="Write a copy with the skeleton, letter and caption drawn on.")
 @click.option("--overwrite", is_flag=True, help="Let --srt, --vtt and --annotate replace files, though never an input.")
 @click.option("--digits", is_flag=True, help="Read photos as digits rather than letters.")
-@click.option("--literal", is_flag=True, help="Read videos without the language model.")
-@click.option("--profile", metavar="NAME", help="Read with the letters and signs that this person has taught.")
-@click.option("--model", type=click.Path(path_type=Path), help="Use a classifier that `train` made.")
+@click.option("--literal/--no-literal", default=None, help="Read videos without, or with, the language model.")
+@click.option("--profile", metavar="NAME", help='Read with the letters and signs that this person taught; "" for none.')
+@click.option("--model", type=click.Path(), help='Use a classifier that `train` made; "" for the shipped one.')
 def command(
     paths: tuple[str, ...],
     as_json: bool,
@@ -44,23 +45,26 @@ def command(
     annotate: str | None,
     overwrite: bool,
     digits: bool,
-    literal: bool,
+    literal: bool | None,
     profile: str | None,
-    model: Path | None,
+    model: str | None,
 ) -> None:
     """Read the fingerspelling in photos, videos and folders.
 
     A photo reads as one letter, and a video as words. OUT is a file when PATH is one file, and otherwise a folder.
+    The signs, the words, and whatever no option names are as in the settings, so it reads as the appliance does.
     """
     inputs = find_inputs(paths)
     outputs = Outputs(inputs, overwrite)
     for destination in filter(None, (srt, vtt, annotate)):
         if outputs.several and Path(destination).suffix.lower() in _FILE_SUFFIXES:
-            raise click.UsageError(f"There are several files to read, so {destination} must be a folder.")
+            raise click.UsageError(f"There are several files to read, so {printable(destination)} must be a folder.")
     if wav:
         check_wav_path(wav)
-    speech = Speech() if speak or wav else None
-    reader = FileReader(digits, literal, load_words, model, None if profile is None else store.load(profile))
+    given = {"literal": literal, "profile": profile, "model": model and str(Path(model).absolute())}
+    settings = reported_settings().changed("spelling", **{key: x for key, x in given.items() if x is not None})
+    speech = Speech(settings) if speak or wav else None
+    reader = FileReader(partial(build_reader, settings), partial(build_photo_reader, settings), digits)
     texts = []
 
     with closing(Report(len(inputs), as_json, named=outputs.several)) as report:
@@ -68,10 +72,12 @@ def command(
         job = _Job(reader, outputs, report, annotate, destinations)
         for number, source in enumerate(inputs):
             report.start(number, source.path)
-            texts.append(job.read(source))
+            parts = job.read(source)
+            texts += parts
             if speech and not wav:
                 try:
-                    speech.say(texts[-1])
+                    for part in parts:
+                        speech.say(part)
                 except SpeechError as error:
                     report.failure(SpeechError(f"{error} To save the speech instead, use --wav FILE."))
                     speech = None
@@ -91,8 +97,8 @@ class _Job:
     annotate: str | None
     subtitles: dict[str, str]  # The destination for each suffix that is wanted.
 
-    def read(self, source: Input) -> str:
-        """Reports one file, whether or not it can be read, and returns its text."""
+    def read(self, source: Input) -> list[str]:
+        """Reports one file, whether or not it can be read, and returns what there is to say."""
         try:
             if source.problem:
                 raise source.problem
@@ -102,14 +108,14 @@ class _Job:
                 self.report.note(f"Skipped {error}")
             else:
                 self.report.unreadable(source.path, error)
-            return ""
+            return []
         try:
             reading = self._read_video(source, video) if video else self._read_photo(source)
         except MediaError as error:
             self.report.unreadable(source.path, error)
-            return ""
+            return []
         self.report.result(source.path, reading)
-        return reading.text
+        return spoken_parts(reading)
 
     def _read_photo(self, source: Input) -> Reading:
         if self.subtitles and not self.outputs.several:

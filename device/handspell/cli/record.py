@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from handspell.text import printable
+
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
@@ -33,7 +35,7 @@ def command(folder: Path, signer: str, labels: str | None, bursts: int, camera: 
     place = (folder / "photos" if (folder / "photos").is_dir() else folder) / folder_name(clean_name(signer, "signer"))
     settings = load_settings()
     settings = settings.changed("camera", source=camera or settings.camera.source)
-    click.echo(f'Saving pictures in {place}. For "no letter", show a relaxed hand.', err=True)
+    click.echo(f'Saving pictures in {printable(str(place))}. For "no letter", show a relaxed hand.', err=True)
     course = BurstCourse(place, wanted * bursts, HandFinder())
     if not conduct(Lesson(course), settings.camera, pictures=is_asl([*known, *wanted])):
         raise SystemExit(1)

@@ -8,6 +8,7 @@ import click
 
 from handspell.appliance.settings import Settings, load_settings
 from handspell.errors import HandspellError
+from handspell.text import printable
 
 
 @click.command()
@@ -56,7 +57,6 @@ def command(
 
 
 def _from_files(name: str, folder: Path, model: Path | None) -> bool:
-    from handspell.cli._report import one_line
     from handspell.spelling.profiles import store
     from handspell.teaching.files import learn_folder
     from handspell.teaching.labels import shown
@@ -65,17 +65,17 @@ def _from_files(name: str, folder: Path, model: Path | None) -> bool:
         raise HandspellError(f"{folder}: not a folder")
     harvest = learn_folder(folder, store.load_or_new(name), model)
     for line in [*(f"Left out: {note}" for note in harvest.notes), *(f"Error: {error}" for error in harvest.errors)]:
-        click.echo(one_line(line), err=True)
+        click.echo(printable(line), err=True)
     if not harvest.letters and not harvest.signs:
         raise HandspellError(f"{folder}: nothing to learn from; expected a folder for each letter, such as a/1.jpg")
     store.update(name, harvest.added_to)
     if harvest.letters:
         labels = sorted({take.label for take in harvest.letters})
-        click.echo(one_line(f"Learned {', '.join(map(shown, labels))}, from {len(harvest.letters)} takes."))
+        click.echo(printable(f"Learned {', '.join(map(shown, labels))}, from {len(harvest.letters)} takes."))
     for sign in harvest.signs:
         click.echo(f'Learned the sign for "{sign.text}", from {len(sign.takes)} takes.')
     for hint in harvest.advice.values():
-        click.echo(one_line(hint), err=True)
+        click.echo(printable(hint), err=True)
     return not harvest.errors
 
 

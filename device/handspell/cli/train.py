@@ -8,6 +8,7 @@ import click
 
 from handspell.errors import HandspellError
 from handspell.state import state_dir
+from handspell.text import printable
 
 _EXTRA = ("torch", "scipy", "ai_edge_quantizer")
 
@@ -38,9 +39,9 @@ def command(folder: Path, output: Path | None, search: bool, budget_ms: float | 
     """
     if missing := [name for name in _EXTRA if not importlib.util.find_spec(name)]:
         raise HandspellError(
-            f"Training needs {', '.join(missing)}. In a clone of Handspell, run: pip install '.[train]'"
+            f"Training needs {', '.join(missing)}. In a clone of Handspell, run `scripts/train` in place of "
+            "`handspell train`, or install them with: uv pip install --torch-backend cpu '.[train]'"
         )
-    from handspell.cli._report import one_line
     from handspell.training.own_model import Plan, build
 
     output = (output or state_dir() / "models").absolute()
@@ -49,8 +50,7 @@ def command(folder: Path, output: Path | None, search: bool, budget_ms: float | 
     else:
         output /= f"{folder.resolve().name or 'classifier'}.tflite"
     plan = Plan(asl, search, budget_ms)
-    click.echo(
-        build(folder, output, state_dir() / "sightings", plan, lambda line: click.echo(one_line(line), err=True))
-    )
-    setting = json.dumps(str(output), ensure_ascii=False)
+    report = build(folder, output, state_dir() / "sightings", plan, lambda line: click.echo(printable(line), err=True))
+    click.echo("\n".join(map(printable, report.split("\n"))))
+    setting = json.dumps(name := str(output), ensure_ascii=printable(name) != name)
     click.echo(f"Saved the model. To use it, put this under [spelling] in settings.toml:\nmodel = {setting}", err=True)

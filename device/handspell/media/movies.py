@@ -36,11 +36,11 @@ class Movie:
         self._first_stamp = 0.0
 
     def frames(self) -> Iterator[tuple[np.ndarray, float]]:
-        colours, view = VideoReformatter(), None
+        view = None
         try:
             for frame, seconds in self._timed():
                 view = view or _View(frame, float(self._stream.sample_aspect_ratio or 1))
-                yield view.upright(colours.reformat(frame, format="rgb24", threads=1).to_ndarray()), seconds
+                yield view.shown(frame), seconds
         finally:
             self._stream.cctx.flush_buffers()  # Stops its threads, before another file turns FFmpeg's log on.
             self._container.close()
@@ -106,6 +106,7 @@ class _View:
     """How a player sizes, turns and mirrors the frames, going by the first."""
 
     def __init__(self, first: av.VideoFrame, pixel_aspect: float) -> None:
+        self._colours = VideoReformatter()
         self._size = halved_size(first.width * pixel_aspect, first.height)
         matrix = first.side_data.get("DISPLAYMATRIX")
         (a, b, _), (c, d, _), _ = (
@@ -115,7 +116,8 @@ class _View:
         across, down = (c, b) if self._transposed else (a, d)
         self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get((across < 0, down < 0))
 
-    def upright(self, rgb: np.ndarray) -> np.ndarray:
+    def shown(self, frame: av.VideoFrame) -> np.ndarray:
+        rgb = self._colours.reformat(frame, format="rgb24", threads=1).to_ndarray()
         rgb = resize(rgb, self._size)  # Turning is cheaper after reducing.
         if self._transposed:
             rgb = cv2.transpose(rgb)

@@ -7,15 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-import handspell
 from handspell.events import Event, Letter, Word, transcript
 from handspell.media import FilePath
 from handspell.media.annotate import annotate_photo, annotating_video
 from handspell.media.photos import load_photo
 from handspell.media.videos import Video
-from handspell.spelling.profiles.applying import apply_profile
-from handspell.spelling.profiles.personal import personalised
-from handspell.spelling.profiles.profile import Profile
+from handspell.photo import PhotoReader
+from handspell.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -29,25 +27,19 @@ class Reading:
 
 @dataclass
 class FileReader:
+    """Each reader is made when it is first needed, since a photo needs no word list or language model."""
+
+    make_reader: Callable[[], Reader] = Reader
+    make_photo_reader: Callable[[], PhotoReader] = PhotoReader
     digits: bool = False
-    literal: bool = False
-    words: Callable[[], tuple[str, ...]] = tuple  # Called at the first video, since photos need no word list.
-    model: Path | None = None
-    profile: Profile | None = None
 
     @cached_property
-    def _photo_reader(self) -> "handspell.PhotoReader":
-        reader = handspell.PhotoReader(self.model)
-        if self.profile:
-            reader.classifier = personalised(reader.classifier, self.profile.letters)
-        return reader
+    def _photo_reader(self) -> PhotoReader:
+        return self.make_photo_reader()
 
     @cached_property
-    def _reader(self) -> "handspell.Reader":
-        reader = handspell.Reader(literal=self.literal, words=self.words(), model=self.model)
-        if self.profile:
-            apply_profile(reader, self.profile)
-        return reader
+    def _reader(self) -> Reader:
+        return self.make_reader()
 
     def read_photo(self, path: FilePath, copy: Path | None = None) -> Reading:
         rgb = load_photo(path)

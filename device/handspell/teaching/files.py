@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import unquote
 
 import numpy as np
@@ -30,7 +29,6 @@ from handspell.vision.tracker import Tracker
 
 MAX_CLIP_SECONDS = 120
 _COMMAND_NAMES = {"del": "delete"} | {command: command for command in COMMANDS}
-T = TypeVar("T")
 
 
 @dataclass
@@ -95,7 +93,7 @@ class _FolderReader:
         sources = named if len(sources) > most else sources
         return [sources[index] for index in spread(list(range(len(sources))), most)]
 
-    def attempt(self, source: Input, read: Callable[[str, Video | None], T | None]) -> T | None:
+    def attempt[T](self, source: Input, read: Callable[[str, Video | None], T | None]) -> T | None:
         try:
             video = open_video(source.path)
             if video and video.seconds > MAX_CLIP_SECONDS:

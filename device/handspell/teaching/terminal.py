@@ -16,6 +16,7 @@ from handspell.hardware.camera import is_file, open_camera
 from handspell.media.videos import Frames, read_frames
 from handspell.teaching.labels import picture_of, shown
 from handspell.teaching.lesson import Lesson, Progress
+from handspell.text import printable
 
 _PICTURE_PIXELS = 40
 
@@ -29,21 +30,21 @@ def conduct(lesson: Lesson, camera: CameraSettings, pictures: bool) -> bool:
             lesson.see(rgb, seconds)
             now = lesson.progress
             if before and now.checked != before.checked:
-                _line(now.verdict, on_terminal)
+                _line(printable(now.verdict), on_terminal)
             if lesson.done:
                 break
             if not before or now.number != before.number:
                 name = shown(now.prompt) if lesson.course.is_still else now.prompt
-                _line(f"\n{now.number} of {now.total}: {click.style(name, bold=True)}", on_terminal)
+                _line(f"\n{now.number} of {now.total}: {click.style(printable(name), bold=True)}", on_terminal)
                 if on_terminal and pictures and (path := picture_of(now.prompt)):
                     _line(drawn(path), on_terminal)
             if on_terminal and now != before:
-                click.echo(CLEAR_LINE + now.cue, nl=False, err=True)
+                click.echo(CLEAR_LINE + printable(now.cue), nl=False, err=True)
             elif not before or now.cue != before.cue:
-                click.echo(now.cue, err=True)
+                click.echo(printable(now.cue), err=True)
             before = now
     lesson.stop()
-    _line(lesson.progress.cue, on_terminal)
+    _line(printable(lesson.progress.cue), on_terminal)
     return lesson.progress.kept == lesson.progress.total
 
 
