@@ -58,8 +58,10 @@ def test_a_word_clips_punctuation_is_not_spelled(tmp_path, label, spelled):
 def test_punctuation_that_is_a_letter_stays(tmp_path):
     (tmp_path / "x/%3F").mkdir(parents=True)
     (tmp_path / "x/%3F/1.jpg").touch()
-    found = labels(tmp_path, f"{HEADER}a.mp4,letter,@,x\nb.mp4,word,a@b?!,x\nc.mp4,sign,food/eat,x\n")
-    assert [text for _, _, text, _ in found] == ["@", "a@b?", "food/eat"]
+    found = labels(
+        tmp_path, f"{HEADER}a.mp4,letter,@,x\nb.mp4,word,a@b?!,x\nc.mp4,sign,food/eat,x\nd.mp4,number,0.5,x\n"
+    )
+    assert [text for _, _, text, _ in found] == ["@", "a@b?", "food/eat", "0.5"]
 
 
 def test_a_table_that_was_typed_or_pasted(tmp_path):

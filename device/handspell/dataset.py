@@ -18,8 +18,8 @@ NO_LETTER_LABELS = ("none", "other", "nothing")
 MOVING_LETTERS = ("j", "z")
 # One public set invents gestures for a space and a delete.
 NOT_STILL_LABELS = (*MOVING_LETTERS, "space", "del")
-CLIP_KINDS = ("word", "letter", "negative", "sign")
-_NOT_SIGNERS = {"videos", "sequences", "tables"}
+CLIP_KINDS = ("word", "letter", "negative", "sign", "number")
+_NOT_SIGNERS = {"videos", "sequences", "tables", "dictionary"}
 
 
 @dataclass(frozen=True)
