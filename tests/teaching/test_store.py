@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from fakes.pupil import handspell
+from fakes.pupil import handspell, save_photo
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -73,7 +73,7 @@ def test_a_bad_file_is_refused_by_name_and_left_alone(content, cause, tmp_path):
     path = save("anna")
     path.write_bytes(content())
     for arguments in (
-        ["read", "--profile", "anna", "photo.jpg"],
+        ["read", "--profile", "anna", save_photo(tmp_path / "photo.jpg", "a")],
         ["teach", "--profile", "anna", "--from", tmp_path],
         ["teach", "--profile", "anna"],
         ["profile", "use", "anna"],

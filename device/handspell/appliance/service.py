@@ -132,8 +132,6 @@ class Service:
         if new.spelling.always and not old.spelling.always:
             self.modes.start()
 
-    refresh_profile = refresh
-
     def report(self, part: str, problem: str | None) -> None:
         """Shows or clears a fault in one of the parts of BLINK_CODES that the loop does not watch by itself."""
         self.call(partial(self._set_fault, part, problem))

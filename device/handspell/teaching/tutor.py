@@ -13,7 +13,7 @@ from handspell.spelling.classifier import Classifier
 from handspell.spelling.profiles import store
 from handspell.spelling.profiles.profile import Profile
 from handspell.teaching.corrections import RecentWords
-from handspell.teaching.lesson import Course, Lesson, Progress
+from handspell.teaching.lesson import Course, Lesson
 from handspell.vision.hand import Hand
 
 _REST_SECONDS = 2.0  # after a lesson, so that its last shape is not said as a word
@@ -27,8 +27,6 @@ class Tutor(Reader):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(literal=settings.spelling.literal)
-        self.progress: Progress | None = None  # of the latest lesson
-        self.teaches_letters = False
         self.recent = RecentWords()
         self._shipped = self.speller.classifier
         self._lesson: Lesson | None = None
@@ -69,7 +67,6 @@ class Tutor(Reader):
     def begin_lesson(self, course: Course) -> Lesson:
         """Call it between words. `finish` and `discard` end the lesson."""
         self._lesson = Lesson(course)
-        self.progress, self.teaches_letters = self._lesson.progress, course.is_still
         return self._lesson
 
     def skip_take(self) -> None:
@@ -148,4 +145,3 @@ class Tutor(Reader):
         if lesson.done:
             self._lesson = None
             self.refresh()
-        self.progress = lesson.progress
