@@ -191,6 +191,12 @@ def test_an_odd_name_for_a_result_cannot_command_the_terminal(files):
     assert "so a?]0;b?.srt must" in read(".", "--srt", "a\x1b]0;b\a.srt").stderr
 
 
+def test_nor_can_a_folder_or_label_to_record(files):
+    arguments = ["record", "set\a", "--signer", "bo", "--labels", "\x1b]0;x\a", "--camera", "clip.gif"]
+    printed = CliRunner().invoke(main, arguments).stderr
+    assert "in set?/bo" in printed and ": ?]0;X?" in printed and not {"\a", "\x1b"} & set(printed)
+
+
 def test_subtitles_and_copies_of_one_file(files):
     assert read("clip.gif", "--srt", "a.srt", "--vtt", "new/a.vtt", "--annotate", "a.mp4").exit_code == 0
     assert Path("a.srt").read_text() == "1\n00:00:00,000 --> 00:00:02,400\nhi [zq?] a\n\n"

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 import cv2
 import numpy as np
+from PIL import Image
 
 from handspell.appliance.lending import borrow_hardware
 from handspell.appliance.settings import CameraSettings
@@ -67,8 +68,8 @@ def _frames(settings: CameraSettings) -> Iterator[Frames]:
 
 def drawn(path: Path) -> str:
     """Two pixels to a character, in the 256 colours' ramp of greys, which every terminal has."""
-    picture = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
-    grey, cover = cv2.cvtColor(picture, cv2.COLOR_BGRA2GRAY), picture[..., 3] / 255
+    picture = np.asarray(Image.open(path).convert("RGBA"))
+    grey, cover = cv2.cvtColor(picture, cv2.COLOR_RGBA2GRAY), picture[..., 3] / 255
     low, high = np.percentile(grey[cover > 0.5], (2, 98))
     levels = cover * np.interp(grey, (low, high), (4, 23))
     rows = 232 + cv2.resize(levels, (_PICTURE_PIXELS,) * 2, interpolation=cv2.INTER_AREA).round().astype(int)
