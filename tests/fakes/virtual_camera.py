@@ -4,8 +4,10 @@ Only what that pipeline or this machine lacks is supplied: a screen, a raw senso
 """
 
 import errno
+import logging
 import os
 import sys
+import threading
 import types
 from pathlib import Path
 
@@ -48,6 +50,9 @@ class VirtualSensor:
 
         monkeypatch.setattr(libcamera.Camera, "queue_request", queue_request)
         monkeypatch.setattr(libcamera.Camera, "stop", stop)
+        # pytest would keep the traceback of picamera2's thread, and with it the buffers.
+        monkeypatch.setattr(threading, "excepthook", lambda _: None)
+        monkeypatch.setattr(logging.getLogger("picamera2.previews.null_preview"), "disabled", True)
 
     def _plug(self, plugged_in):
         """Unplugging returns once picamera2's own thread has met the error, which ends that thread."""

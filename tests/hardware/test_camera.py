@@ -78,7 +78,6 @@ def test_frames_come_in_rgb_with_the_sensors_times_and_turn_clockwise(sensor):
     assert first.seconds < second.seconds <= second.delivered
 
 
-@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")  # An unplugging ends picamera2's.
 @pytest.mark.parametrize(("part", "broken"), [("stalled", True), ("plugged_in", False)])
 def test_a_camera_that_stalls_or_is_unplugged_times_out_closes_and_opens_again(sensor, monkeypatch, part, broken):
     monkeypatch.setattr(camera, "FRAME_SECONDS", 0.05)

@@ -1,11 +1,13 @@
 """Lends the camera and pins to another command for as long as it keeps a socket open.
 
-The kernel closes the socket however the borrower ends, so the service always gets them back.
+The kernel closes the socket however the borrower ends, so the service always gets them back. Windows has no such
+sockets and no service, so there a second command finds the camera busy.
 """
 
 import contextlib
 import logging
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
 
 # The installer asks straight after a start, when the service may still be opening the camera.
 RELEASE_SECONDS = LOADING_SECONDS + SILENT_SECONDS
-# Windows has no such sockets, and no service. There, a second command finds the camera busy.
-_CAN_LEND = hasattr(socket, "AF_UNIX")
 _ASK, _LENT, _BUSY, _STUCK = b"?", b"+", b"=", b"!"
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ def borrow_hardware() -> Iterator[bool]:
 
     Close whatever you open before the block ends.
     """
-    if not _CAN_LEND:
+    if sys.platform == "win32":
         yield False
         return
     with socket.socket(socket.AF_UNIX) as channel:
@@ -76,7 +76,7 @@ def _ask(channel: socket.socket) -> None:
 @contextlib.contextmanager
 def lending(service: "Service", take_over: bool) -> Iterator[None]:
     """Answers borrowers, unless another service does so already and `take_over` is false."""
-    if not _CAN_LEND:
+    if sys.platform == "win32":
         yield
         return
     with contextlib.ExitStack() as stack:
@@ -93,6 +93,8 @@ def lending(service: "Service", take_over: bool) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _listening(path: Path) -> Iterator[socket.socket]:
+    if sys.platform == "win32":
+        raise NotImplementedError
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as server:

@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 import socket
+import sys
 from typing import TextIO
 
 
@@ -15,7 +16,7 @@ class Notifier:
         self._pinged_at = 0.0
 
     def send(self, message: str) -> None:
-        if self._address:
+        if sys.platform == "linux" and self._address:
             with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
                 channel.sendto(message.encode(), socket.MSG_DONTWAIT, self._address)
 
