@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from handspell.errors import HandspellError
+from handspell.text import printable
 
 Result = dict[str, Any]
 
@@ -74,7 +75,7 @@ def as_text(result: Result) -> str:
     throttling = "unknown" if result["throttling"] is None else ", ".join(result["throttling"]) or "none"
     lines += [f"{'Throttling':<24}{throttling:>8}", ""]
     if result["speech_problem"]:
-        lines.append(f"Speech was not timed. {result['speech_problem']}")
+        lines.append(f"Speech was not timed. {printable(result['speech_problem'])}")
     if "sensor to letter" not in result["stages"]:
         lines.append("No letter was read, so this is not the load of spelling. Spell while it runs.")
     verdict = "holds" if result["holds"] else "does not hold"

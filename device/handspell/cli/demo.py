@@ -10,6 +10,7 @@ from handspell.errors import HandspellError
 from handspell.hardware.speaker import SpeechError, has_sound_card
 from handspell.media.reading import FileReader
 from handspell.media.videos import open_video
+from handspell.text import printable
 
 CLIP = Path(handspell.__file__).parent / "assets" / "demo.mp4"
 
@@ -29,7 +30,7 @@ def command(wav: Path | None) -> None:
     speech = Speech()
     if wav:
         speech.save([text], wav)
-        click.echo(f"Saved the speech as {click.format_filename(wav)}", err=True)
+        click.echo(f"Saved the speech as {printable(str(wav))}", err=True)
     else:
         speech.prepare(text)
         try:
