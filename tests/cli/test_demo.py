@@ -6,7 +6,7 @@ from media.samples import ffmpeg
 
 from handspell.cli import demo, main
 from handspell.hardware.speaker import Speaker, SpeechError
-from handspell.hardware.voice import Voice
+from handspell.speech.voice import Voice
 
 SPELLED = "hi world"
 
@@ -25,7 +25,7 @@ def test_it_prints_and_says_what_the_clip_spells(monkeypatch):
     result = run()
     assert (result.stdout, result.exit_code) == (SPELLED + "\n", 0)
     assert "rendered" in result.stderr
-    assert played == [Voice().wav(word) for word in SPELLED.split()]
+    assert played == [Voice().wav(word, spelled=True) for word in SPELLED.split()]
 
 
 def test_wav_needs_no_speaker(tmp_path, monkeypatch):

@@ -117,7 +117,10 @@ def screen_for(status: Status) -> Screen:
     if heading == "watching" and status.hand is not None:
         heading = "hand seen"
     word = f"{status.word}?" if status.unsure else status.word
-    if status.hint:
+    instead = f" or: {', '.join(status.alternatives)}" if status.alternatives else ""
+    if status.offered:
+        note = f"tap to say it{instead}"
+    elif status.hint:
         note = status.hint
     elif status.faults:
         part, problem = next(iter(status.faults.items()))
@@ -127,7 +130,7 @@ def screen_for(status: Status) -> Screen:
     elif status.partial:
         note = word
     elif status.unsure:
-        note = "unsure, so not said"
+        note = f"unsure, so not said{instead}"
     else:
         note = "tap to spell" if status.mode is Mode.READY else ""
     large = f"{status.partial}_" if status.partial else word

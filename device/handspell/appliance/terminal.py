@@ -15,12 +15,13 @@ from handspell.appliance.panel import screen_for
 from handspell.appliance.service import Command, Service
 from handspell.appliance.status import SLOW_NOTE, TICK_SECONDS, Blinker, Status
 from handspell.errors import HandspellError
-from handspell.events import Event
+from handspell.events import Event, Word
 from handspell.hardware.keys import ReadKeys, single_keys
 from handspell.text import printable
 
 KEYS_HELP = "Space: start or stop.  X: discard.  Backspace: delete a letter.  R: repeat.  Q: quit."
 CLEAR_LINE = "\r\x1b[K"
+_CAPTION_WORDS = 200
 _COMMANDS = {"x": Command.DISCARD, "\x7f": Command.DELETE, "\b": Command.DELETE, "r": Command.REPEAT}
 
 
@@ -51,11 +52,22 @@ class StatusLine(Listener):
     def __init__(self) -> None:
         self._status = Status()
         self._blinker = Blinker()
-        self._caption = self._shown = ""
+        self._words: dict[object, str] = {}
+        self._shown = ""
+
+    @property
+    def _caption(self) -> str:
+        return "".join(self._words.values())
 
     def on_event(self, event: Event) -> None:
-        if event.kind in ("word", "unsure"):
-            self._caption = f"{self._caption}{printable(event.text)}{'?' if event.kind == 'unsure' else ''} "[-1000:]
+        if event.kind == "clear":
+            self._words.clear()
+        elif event.kind in ("word", "unsure"):
+            # An unsure word that is accepted comes again with the same id.
+            key = event.id if isinstance(event, Word) else object()
+            self._words[key] = f"{printable(event.text)}{'?' if event.kind == 'unsure' else ''} "
+            if len(self._words) > _CAPTION_WORDS:
+                del self._words[next(iter(self._words))]
 
     def on_status(self, status: Status) -> None:
         self._status = status

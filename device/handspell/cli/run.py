@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from handspell.text import printable
+
 if TYPE_CHECKING:
     from handspell.appliance.service import Service
     from handspell.appliance.settings import Settings
@@ -89,7 +91,7 @@ def _close(service: "Service") -> None:
     if not service.close():
         # A normal exit would run picamera2's clean-up, which waits for the same stuck camera.
         if service.error:
-            logging.getLogger("handspell").error("Error: %s", service.error)
+            logging.getLogger("handspell").error("Error: %s", printable(str(service.error)))
         os._exit(1 if service.error else 0)
 
 

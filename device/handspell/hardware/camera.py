@@ -90,6 +90,7 @@ class Webcam:
     """Through OpenCV, where there is no picamera2."""
 
     def __init__(self, index: int | None, rotation: int) -> None:
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # Or each retry prints its warnings.
         # A laptop's first video device may be its infrared camera's metadata, so "auto" tries each.
         nodes = [node.name.removeprefix("video") for node in Path("/dev").glob("video*")]
         numbers = sorted(int(node) for node in nodes if node.isdecimal()) or [0]

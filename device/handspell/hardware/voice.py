@@ -1,5 +1,0 @@
-"""Moved to handspell.speech.voice."""
-
-from handspell.speech.voice import Voice
-
-__all__ = ["Voice"]
