@@ -42,7 +42,7 @@ def test_a_word_accepted_with_the_button_changes_on_the_page(box, phone, monkeyp
     monkeypatch.setattr("handspell.appliance.modes.OFFER_SECONDS", 60)
     page = phone()
     box.spell("cat", kind="unsure", alternatives=("hat",))
-    expect(page.locator("#red")).to_have_text("Unsure: tap to say it")
+    expect(page.locator("#red")).to_have_text("Tap to say it")
     box.tap()
     expect(page.get_by_role("log")).to_have_text("cat")
     assert box.said == ["cat"] and box.status.mode == "spelling" and box.transcripts()[1] == "cat\n"

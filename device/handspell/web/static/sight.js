@@ -12,7 +12,7 @@ const MODES = {
   lent: "Paused: the camera is borrowed",
 };
 const UNLIT = { green: "Not watching", yellow: "No hand", red: "No faults" };
-const SIGNALS = { hint: "Check framing", "letter taken": "Hand seen", unsure: "Unsure: tap to say it" };
+const SIGNALS = { hint: "Check framing", "letter taken": "Hand seen", unsure: "Tap to say it" };
 let bones = [];
 
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
