@@ -20,7 +20,7 @@ def press(page, name, within="body"):
 
 def double_tap(page, target, in_between):
     """The taps are stamped 0.2 s apart, however long `in_between` waits for the first to take effect."""
-    target.click(trial=True)
+    target.scroll_into_view_if_needed()
     place, now, devtools = target.bounding_box(), time.time(), page.context.new_cdp_session(page)
     point = {"x": place["x"] + place["width"] / 2, "y": place["y"] + place["height"] / 2}
 

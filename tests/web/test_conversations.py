@@ -98,6 +98,7 @@ def test_after_a_restart_the_words_on_screen_are_corrected_repeated_and_download
         ("correction", "two"),
     ]
     assert box.said == ["three", "<two>"] and box.status.word == "three"
+    assert wait_for(lambda: [event.id for event in box.seen.events if event.kind == "correction"]) == [0]
     assert not any(b"three" in file.read_bytes() or b"Go on" in file.read_bytes() for file in home.rglob("*.*"))
 
 

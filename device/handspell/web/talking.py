@@ -65,6 +65,8 @@ class _LineChange(Change):
     def revise(self, before: Line, line: Line, accept: bool = False) -> Line:
         """Changes it on every screen, the box's own included."""
         service, line = self.site.service, self.site.captions.revise(line)
+        if self.site.captions.is_from_an_earlier_run(line.ref):
+            before = replace(before, id=0)  # To the other listeners, its id may now mean another word.
         if line.kind != "reply":
             text = "" if line.removed else line.text
             service.call(partial(service.modes.revise, before.as_word(), text, line.spelled, accept))
