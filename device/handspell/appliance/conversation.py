@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from handspell.events import Event, Word
 
@@ -44,7 +44,7 @@ class Conversation:
         """Gives the event that tells listeners. `word` is as it was, and need not be among those kept here."""
         known = self._words.get(_identity(word))
         word = known.word if known else word
-        fields = vars(word) | {"text": text, "kind": "word" if accept else word.kind}
+        fields: dict[str, Any] = vars(word) | {"text": text, "kind": "word" if accept else word.kind}
         if known:
             self._words[_identity(word)] = Shown(Word(**fields), spelled)
         if text and word.kind == "unsure":
