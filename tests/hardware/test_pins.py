@@ -13,7 +13,7 @@ from fakes.reader import PAUSE
 
 from handspell.appliance.lending import borrow_hardware
 
-BUTTON, GREEN, YELLOW = 17, "GPIO22", "GPIO23"
+BUTTON, GREEN = 17, "GPIO22"
 
 PRELUDE = """
 import os, sys
@@ -74,9 +74,9 @@ for _ in range(3):
 def test_the_services_button_works_from_the_start_and_after_each_loan(pi):
     pi.show(PAUSE)
     (Path(os.environ["HANDSPELL_HOME"]) / "settings.toml").write_text("button.hold_seconds = 5")
-    service = pi.start("run", "--json")
+    service, leds = pi.start("run", "--json"), pi.header.folder / "leds"
     for letter in "ab":
-        wait_for(lambda: pi.leds().get(GREEN) and not pi.leds().get(YELLOW))
+        wait_for(lambda: f"{GREEN} 1" in leds.read_text(), 60)  # The log, as a blink may be over between two looks.
         pi.header.drive(BUTTON, 0)
         wait_for(lambda: (pi.folder / "button").read_text().endswith("down\n"))
         pi.header.drive(BUTTON, 1)
@@ -85,6 +85,7 @@ def test_the_services_button_works_from_the_start_and_after_each_loan(pi):
         pi.show(PAUSE)
         with borrow_hardware() as running, pi.header.claim(BUTTON):
             assert running
+            leds.write_text("")
 
 
 def test_a_busy_line_is_an_error_that_leaves_nothing_claimed(pi):
