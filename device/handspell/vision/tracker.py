@@ -20,7 +20,7 @@ _WATCH_SECONDS = 0.045  # between looks for motion, which are most of an empty r
 _JUST_LOST_SECONDS = 0.3
 _IDLE_SECONDS = 1.0
 # In a close-up, the networks can take a fingertip or a fold of the palm for a small hand, but are never sure of it.
-_SURE_PRESENCE = 0.92
+_DOUBTFUL_PRESENCE, _SURE_PRESENCE = 0.8, 0.92
 _WHOLE_HAND_SIZES = 1.8
 
 
@@ -128,7 +128,8 @@ class Tracker:
 
     def _search_for_rival(self, rgb: np.ndarray, seconds: float, hand: Hand, spelling: bool) -> None:
         """The hand that we follow may be the resting one, or a listener's."""
-        gaps = _SEARCH_GAPS if hand.hangs and not spelling else _RIVAL_SEARCH_GAPS
+        doubtful = self._usual_presence < _DOUBTFUL_PRESENCE or (hand.hangs and not spelling)
+        gaps = _SEARCH_GAPS if doubtful else _RIVAL_SEARCH_GAPS
         if not self._search_is_due(rgb, seconds, gaps):
             return
         own = hand.region
