@@ -85,13 +85,14 @@ def test_the_repeat_sign_makes_the_box_say_the_last_word_again():
     speech, emitted = Mock(spec=Speaks), []
     modes = Modes(Settings().changed("spelling", always=True), speech, emitted.append)
     modes.reader = Reader(signs=[taught("circle", "repeat", is_command=True)])
+    modes.advance(0)
     modes.begin()
     modes.say("hi")
     for number, pose in enumerate(chained(signed("circle"))[::2]):
         seconds = 2 * number / FPS
         modes.advance(seconds)
         modes.see(Frame(draw(pose), seconds, seconds, seconds))
-    assert speech.say.call_args_list == [call("hi"), call("hi")]
+    assert speech.say.call_args_list == [call("hi", spelled=False)] * 2
     assert {event.kind for event in emitted} <= {"partial"}
 
 
