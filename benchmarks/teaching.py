@@ -28,8 +28,6 @@ from handspell.teaching.files import learn_folder
 from handspell.vision.hand import Hand
 
 SIGNERS = ("v03a", "v03b")
-# Each of these two clips shows the other's word.
-SWAPPED = {("v03a", "am"): "are", ("v03a", "are"): "am"}
 LETTERS = "abcdefghiklmnopqrstuvwxy"
 TRIPLES = ["mnt", *(LETTERS[start : start + 3] for start in range(0, len(LETTERS), 3))]
 PHOTOS_TAUGHT, PHOTOS_SCORED = 2, 3
@@ -68,7 +66,7 @@ def error(wanted: list[str], texts: list[str]) -> str:
 
 
 def words(data: Path) -> Profile:
-    labelled, corrected, texts, cpu = [], [], defaultdict(list), defaultdict(float)
+    labelled, texts, cpu = [], defaultdict(list), defaultdict(float)
     reader = Reader()
     for signer in SIGNERS:
         clips = [clip for clip in listed_clips(data) if clip.signer == signer]
@@ -77,7 +75,6 @@ def words(data: Path) -> Profile:
         click.echo(f"{signer}: learned from 26 clips in {time.process_time() - began:.1f} s of CPU")
         for clip in (clip for clip in clips if clip.kind == "word"):
             labelled.append(clip.text)
-            corrected.append(SWAPPED.get((signer, clip.text), clip.text))
             for name, taught in (("untaught", Profile()), ("taught", profile)):
                 apply_profile(reader, taught)
                 text, track, seconds = read(reader, clip)
@@ -86,10 +83,10 @@ def words(data: Path) -> Profile:
             for triple in TRIPLES:
                 apply_profile(reader, Profile(tuple(only(triple, profile))))
                 texts[f"only {triple}"].append(replay(reader, track))
-    click.echo(f"\n{'Character error':<18}{'as labelled':<20}{'labels corrected':<20}misread")
+    click.echo(f"\n{'':<18}{'character error':<20}misread")
     for name, found in texts.items():
-        wrong = " ".join(f"{word}>{text}" for word, text in zip(corrected, found, strict=True) if word != text)
-        click.echo(f"{name:<18}{error(labelled, found):<20}{error(corrected, found):<20}{wrong}")
+        wrong = " ".join(f"{word}>{text}" for word, text in zip(labelled, found, strict=True) if word != text)
+        click.echo(f"{name:<18}{error(labelled, found):<20}{wrong}")
     click.echo(f"\nCPU for a frame, taught against untaught: {cpu['taught'] / cpu['untaught']:.2f}")
     return profile
 
