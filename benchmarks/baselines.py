@@ -1,6 +1,6 @@
 """Sets the well-known methods beside ours, on the same signers: python benchmarks/baselines.py DATA
 
-Ours is scored on photos with the models that `models/build_classifier.py DATA --folds` leaves in .cache/all-folds/.
+Ours is scored on photos with the models that `models/build.py DATA --folds` leaves in .cache/folds/.
 The hands are found once and kept in .cache/baselines/. Delete that folder after a change to handspell.vision.
 """
 
@@ -33,7 +33,7 @@ from tqdm import tqdm
 
 from handspell import PhotoReader, Reader
 from handspell.dataset import NOT_STILL_LABELS, Recording, filed_recordings, listed_clips
-from handspell.evaluation.report import character_error
+from handspell.evaluation.words import character_error
 from handspell.events import transcript
 from handspell.media.photos import load_photo
 from handspell.media.videos import read_frames
@@ -80,7 +80,7 @@ def our_photo_score(looks: dict[Recording, list[Hand]]) -> float:
     right = 0
     for fold in range(FOLDS):
         photos = [photo for photo in looks if fold_of(photo.signer) == fold]
-        classifier = unseen_classifier(CACHE / "all-folds" / f"{fold}.tflite", photos)
+        classifier = unseen_classifier(CACHE / "folds" / f"{fold}.tflite", photos)
         right += sum(name_shape(classifier, looks[photo]).text == photo.text for photo in photos)
     return right / len(looks)
 

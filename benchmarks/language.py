@@ -1,6 +1,6 @@
 """Whether the language model harms strings that it does not know: python benchmarks/language.py DATA
 
-Needs the `train` extra, and the fold models of `models/build_classifier.py DATA --folds`.
+Needs the `train` extra, and the fold models of `models/build.py DATA --folds`.
 """
 
 from pathlib import Path
@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from handspell.evaluation.report import character_error
-from handspell.events import transcript
+from handspell.evaluation.scoring import replay
+from handspell.evaluation.words import character_error
+from handspell.events import Word
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
@@ -17,6 +18,7 @@ from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.examples import gather
 from handspell.training.filming import film
 from handspell.training.sightings import Sightings
+from handspell.training.spelling import Spelling
 from handspell.vision.hand import Hand
 
 CACHE = Path(__file__).parents[1] / ".cache"
@@ -35,7 +37,7 @@ def code(random: np.random.Generator) -> str:
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(data: Path) -> None:
-    classifier, language = Classifier(CACHE / "all-folds" / "0.tflite"), Language()
+    classifier, language = Classifier(CACHE / "folds" / "0.tflite"), Language()
 
     def is_used(signer: str) -> bool:  # p03 has only resting hands, which a word starts and ends with.
         return signer == "p03" or (signer.startswith("p") and signer not in classifier.trained_on)
@@ -48,15 +50,14 @@ def main(data: Path) -> None:
         while len(pairs["literal"]) < STRINGS:
             if language.knows(text := make(random)):
                 continue
-            moves = Choreography(shapes, random.uniform(1, 5), random)
-            moves.rise()
-            moves.spell(text)
+            moves = Choreography(shapes, random)
+            moves.start_low()
+            Spelling(moves, random.uniform(1, 5)).spell(text)
             moves.fall()
-            take = film(moves, random.choice([10, 15, 30]), random)
+            times, points = film(moves, random.choice([10, 15, 30]), random).without_gaps()
             for label, speller in spellers.items():
-                frames = zip(take.points, take.times, strict=True)
-                events = [event for points, seconds in frames for event in speller.feed(Hand(points), seconds)]
-                pairs[label].append((text, transcript(events + speller.finish())))
+                events = replay(speller, zip(map(Hand, points), times, strict=True))
+                pairs[label].append((text, " ".join(event.text for event in events if isinstance(event, Word))))
         rates = (f"{label} {character_error(read)['character_error_rate']:.2%}" for label, read in pairs.items())
         click.echo(f"{make.__name__}s: {', '.join(rates)}")
 

@@ -2,7 +2,7 @@
 
     python benchmarks/shortcuts.py DATA
 
-Needs the classifiers of `build_classifier.py DATA --folds`. The exit status is 1 if a target is missed.
+Needs the classifiers of `models/build.py DATA --folds`. The exit status is 1 if a target is missed.
 """
 
 import sys
@@ -19,7 +19,7 @@ from handspell.vision.landmarks import FULL, LIVE, landmark_network
 from handspell.vision.model import MODELS, read_model
 
 FLUENT = "v02"
-FOLDS = Path(__file__).parents[1] / ".cache" / "all-folds"
+FOLDS = Path(__file__).parents[1] / ".cache" / "folds"
 
 
 def scores(recordings: list, folds: list[Path], network: str) -> dict:

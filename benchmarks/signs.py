@@ -1,6 +1,6 @@
 """Scores personal and built-in signs, and what they cost: python benchmarks/signs.py DATA
 
-The built-in signs are scored with the models that models/build_signs.py leaves in .cache/signs/.
+The built-in signs are scored with the models that models/build.py leaves in .cache/signs/.
 """
 
 import time

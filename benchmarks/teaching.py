@@ -1,6 +1,6 @@
 """What teaching gains, what it does to other letters, and what it costs: python benchmarks/teaching.py DATA
 
-Every signer is read by a model that never saw them. The photos' signers need --folds (models/build_classifier.py).
+Every signer is read by a model that never saw them. The photos' signers need --folds (models/build.py).
 """
 
 import functools
@@ -14,7 +14,8 @@ import numpy as np
 
 from handspell import PhotoReader, Reader
 from handspell.dataset import Recording, filed_recordings, listed_clips
-from handspell.evaluation.report import character_error
+from handspell.evaluation.scoring import replay
+from handspell.evaluation.words import character_error
 from handspell.events import transcript
 from handspell.media.photos import load_photo
 from handspell.media.videos import read_frames
@@ -56,10 +57,6 @@ def read(reader: Reader, clip: Recording) -> tuple[str, Track, float]:
     return transcript(events + reader.finish()), track, cpu
 
 
-def replay(reader: Reader, track: Track) -> str:
-    return transcript([event for frame in track for event in reader.speller.feed(*frame)] + reader.finish())
-
-
 def error(wanted: list[str], texts: list[str]) -> str:
     figures = character_error(zip(wanted, texts, strict=True))
     return f"{figures['character_error_rate']:.1%} ({figures['errors']} in {figures['characters']})"
@@ -82,7 +79,7 @@ def words(data: Path) -> Profile:
                 cpu[name] += seconds
             for triple in TRIPLES:
                 apply_profile(reader, Profile(tuple(only(triple, profile))))
-                texts[f"only {triple}"].append(replay(reader, track))
+                texts[f"only {triple}"].append(transcript(replay(reader.speller, track)))
     click.echo(f"\n{'':<18}{'character error':<20}misread")
     for name, found in texts.items():
         wrong = " ".join(f"{word}>{text}" for word, text in zip(labelled, found, strict=True) if word != text)

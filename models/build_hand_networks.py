@@ -1,17 +1,17 @@
-"""Rebuilds palm.tflite and landmarks.tflite: python models/build_hand_networks.py DATA"""
+"""Quantises MediaPipe's networks into palm.tflite and landmarks.tflite."""
 
 import random
-from pathlib import Path
 
-import click
 from mediapipe_source import LANDMARKS, PALM, RELEASE, original
+from provenance import facts_of
+from split import Sources
 
 from handspell.media.photos import load_photo
 from handspell.training.equalise import equalise, score_tensors
 from handspell.training.mediapipe_graphs import landmark_graph, palm_graph
 from handspell.training.quantise import PIXELS, quantise, save_model
 from handspell.vision import landmarks, palms
-from handspell.vision.model import Network
+from handspell.vision.model import MODELS, Network
 from handspell.vision.region import Region
 
 CALIBRATION_PHOTOS = 200
@@ -19,16 +19,14 @@ CALIBRATION_PHOTOS = 200
 LOGITS = (-6.0, 6.0)
 
 
-@click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=Path(__file__).parent)
-def main(data: Path, out: Path) -> None:
+def build(sources: Sources) -> None:
     float_palm, float_landmarks = palm_graph(original(PALM)), landmark_graph(original(LANDMARKS))
     detector = palms.PalmDetector(Network(float_palm, palms.OUTPUTS))
     landmarker = landmarks.Landmarker(Network(float_landmarks, landmarks.OUTPUTS))
     chance = random.Random(0)
     scenes, crops = [], []
-    for path in chance.sample(sorted(data.glob("photos/*/*/*.jpg")), CALIBRATION_PHOTOS):
+    photos = chance.sample(sources.photos(), CALIBRATION_PHOTOS)
+    for path in photos:
         rgb = load_photo(path)
         view = palms.View(Region.around(rgb, chance.choice([1, 1, 1.7])))
         scenes.append(view.render(rgb) / 255)
@@ -42,8 +40,7 @@ def main(data: Path, out: Path) -> None:
         ("palm", PALM, quantise(float_palm, scenes, ranges, clip_outliers=True)),
         ("landmarks", LANDMARKS, quantise(float_landmarks, crops, PIXELS)),
     ):
-        save_model(out / f"{name}.tflite", content, [], None, source=f"{RELEASE}: {source}", licence="Apache-2.0")
-
-
-if __name__ == "__main__":
-    main()
+        facts = facts_of(f"{name}.tflite", sources, {path.parts[-3] for path in photos})
+        save_model(
+            MODELS / f"{name}.tflite", content, [], None, source=f"{RELEASE}: {source}", licence="Apache-2.0", **facts
+        )

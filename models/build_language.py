@@ -1,4 +1,4 @@
-"""Rebuilds language.npz from SCOWL and the 1990 US census names: python models/build_language.py
+"""Builds language.npz from SCOWL, the 1990 US census names and wordfreq.
 
 Needs Debian's `apt-get download`, and pip. Nothing is installed.
 """
@@ -11,18 +11,26 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-import click
 import numpy as np
+import wordfreq
+from split import Sources
 
 from handspell.spelling.language import ALPHABET, ORDER, STEPS_A_NAT, VERSION, symbols, word_key
 from handspell.training.quantise import save_model
+from handspell.vision.model import MODELS
 
 # SCOWL sorts words into levels by how common they are. Each level gets this share of all words.
 LEVEL_SHARES = {10: 0.3, 20: 0.2, 35: 0.17, 40: 0.02, 50: 0.04}
 NAME_SHARES = {"dist.female.first": 0.08, "dist.male.first": 0.08, "dist.all.last": 0.07}
 LONE_LETTER_SHARE = 0.05
 SURNAMES = 15_000
-SOURCES = ["SCOWL 2020.12.07, by Kevin Atkinson", "US Census Bureau 1990 name files, from names 0.3.0"]
+SOURCES = [
+    "SCOWL 2020.12.07, by Kevin Atkinson",
+    "US Census Bureau 1990 name files, from names 0.3.0",
+    "wordfreq 3.1, by Robyn Speer",
+]
+# Words as people write them, brands and initials among them. Spelling is for rarer words, so the counts are flattened.
+WRITTEN_WORDS, WRITTEN_SHARE, WRITTEN_POWER = 60_000, 0.45, 0.55
 
 
 def word_shares(folder: Path) -> Counter[str]:
@@ -51,6 +59,14 @@ def word_shares(folder: Path) -> Counter[str]:
     return shares
 
 
+def with_written_words(listed: Counter[str]) -> Counter[str]:
+    words = [word for word in wordfreq.top_n_list("en", WRITTEN_WORDS) if word.isascii() and word.isalpha()]
+    weights = np.array([wordfreq.word_frequency(word, "en") for word in words]) ** WRITTEN_POWER
+    shares = Counter({word: share * (1 - WRITTEN_SHARE) for word, share in listed.items()})
+    shares.update(dict(zip(words, WRITTEN_SHARE * weights / weights.sum(), strict=True)))
+    return shares
+
+
 def letter_model(shares: Counter[str]) -> np.ndarray:
     """P(letter | the letters before), each order smoothed towards the one below."""
     counts = np.zeros((len(ALPHABET),) * ORDER)
@@ -69,11 +85,10 @@ def as_steps(chances: np.ndarray) -> np.ndarray:
     return np.rint(-np.log(chances) * STEPS_A_NAT).clip(0, 255).astype(np.uint8)
 
 
-@click.command()
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=Path(__file__).parent)
-def main(out: Path) -> None:
+def build(_: Sources) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        shares = word_shares(Path(folder))
+        listed = word_shares(Path(folder))
+    shares = with_written_words(listed)
     words = sorted(shares, key=word_key)
     content = io.BytesIO()
     np.savez_compressed(
@@ -81,9 +96,7 @@ def main(out: Path) -> None:
         letter_costs=as_steps(letter_model(shares)),
         word_keys=np.array([word_key(word) for word in words], np.uint32),
         word_costs=as_steps(np.array([shares[word] for word in words])),
+        word_is_listed=np.array([word in listed for word in words]),
     )
-    save_model(out / "language.npz", content.getvalue(), list(ALPHABET), VERSION, sources=SOURCES, words=len(words))
-
-
-if __name__ == "__main__":
-    main()
+    facts = {"sources": SOURCES, "fed_by": {}, "words": len(words)}
+    save_model(MODELS / "language.npz", content.getvalue(), list(ALPHABET), VERSION, **facts)

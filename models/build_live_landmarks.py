@@ -1,13 +1,12 @@
-"""Rebuilds landmarks_live.tflite: python models/build_live_landmarks.py DATA"""
+"""Distils landmarks_live.tflite from MediaPipe's landmark network."""
 
-from itertools import islice
-from pathlib import Path
+from itertools import groupby, islice
 
-import click
 import numpy as np
 from mediapipe_source import CACHE, LANDMARKS, RELEASE, original
+from provenance import facts_of
 from rendered_forms import render_forms
-from split import is_distilled_on
+from split import Sources, is_distilled_on
 
 from handspell.media.photos import load_photo
 from handspell.training.bottlenecks import read_blocks, with_blocks
@@ -17,7 +16,7 @@ from handspell.training.mediapipe_graphs import landmark_graph
 from handspell.training.pruning import prune
 from handspell.training.quantise import PIXELS, quantise, save_model
 from handspell.vision.landmarks import LIVE, OUTPUTS, render
-from handspell.vision.model import Network
+from handspell.vision.model import MODELS, Network
 from handspell.vision.still import find_hand, photo_finder
 
 SHAPE = (96, 80)
@@ -29,14 +28,12 @@ CROPS, STEPS, FIST_STEPS = 50_000, 3_500, 800
 CALIBRATION_CROPS = 200
 
 
-@click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=Path(__file__).parent)
-def main(data: Path, out: Path) -> None:
+def build(sources: Sources) -> None:
     graph = landmark_graph(original(LANDMARKS))
     teacher, finder = Network(graph, OUTPUTS), photo_finder()
     render_forms(CACHE / "rendered")
-    everyone = [sorted(own.glob("*/*.jpg")) for own in sorted(data.glob("photos/*")) if is_distilled_on(own.name)]
+    by_signer = groupby(sources.photos(), lambda path: path.parts[-3])
+    everyone = [list(own) for signer, own in by_signer if is_distilled_on(signer)]
     photos = [path for own in everyone for path in own[:: len(own) // PHOTOS_A_SIGNER + 1]]
     shown = photos + sorted(CACHE.glob("rendered/*/*/*.png"))[::3]
     hands = [(path, hand) for path in shown for hand in find_hand(load_photo(path), finder)[:1]]
@@ -51,9 +48,5 @@ def main(data: Path, out: Path) -> None:
     distil(blocks, lessons, STEPS)
     distil(blocks, lessons.with_more_fists(), FIST_STEPS, FISTS)
     content = quantise(with_blocks(graph, blocks, SHAPE), crops(CALIBRATION_CROPS, SHAPE) / 255, PIXELS)
-    signers = sorted({path.parts[-3] for path in photos})
-    save_model(out / LIVE, content, [], None, source=f"{RELEASE}: {LANDMARKS}", licence="Apache-2.0", signers=signers)
-
-
-if __name__ == "__main__":
-    main()
+    facts = facts_of(LIVE, sources, {path.parts[-3] for path in shown})
+    save_model(MODELS / LIVE, content, [], None, source=f"{RELEASE}: {LANDMARKS}", licence="Apache-2.0", **facts)

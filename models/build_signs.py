@@ -1,53 +1,54 @@
-"""Rebuilds signs.tflite: python models/build_signs.py DATA
+"""Trains signs.tflite.
 
 It first trains a model without each signer, in .cache/signs/, and offers only the signs that those read well enough.
 """
 
 from collections import defaultdict
-from pathlib import Path
+from functools import partial
 
 import click
 import numpy as np
 from build_classifier import real_and_rendered
+from caching import code_hash, data_hash, kept
 from mediapipe_source import CACHE
-from split import may_train_on
+from provenance import facts_of
+from split import Sources
 
 from handspell.evaluation.sign_takes import labelled_takes
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.signs.built_in import BuiltInSigns
+from handspell.spelling.signs.built_in import MODEL, BuiltInSigns
 from handspell.spelling.signs.signing import SigningSpeller
+from handspell.training import acted_signs, choreography, filming, gestures, signs, spelling
 from handspell.training.choreography import Handshapes
+from handspell.training.examples import FLUENT_SIGNERS
 from handspell.training.signs import CANDIDATES, make_windows, train
 
 BAR = 0.85
 
 
-@click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(data: Path) -> None:
-    real, rendered = real_and_rendered(data)
-    # Words are generated from photos alone, so that no one in a sequence or a video is in them.
-    shapes = Handshapes(real.of_signers(lambda signer: signer.startswith("p")) + rendered)
-    takes = [take for take in labelled_takes(data) if may_train_on(take.signer)]
-    windows = make_windows(shapes, takes)
+def build(sources: Sources) -> None:
+    real, rendered = real_and_rendered(sources)
+    # Words are generated from photos and single frames, so that no one in a sequence or a video is in them.
+    shapes = Handshapes(real.of_signers(lambda signer: signer.startswith(("p", FLUENT_SIGNERS))) + rendered)
+    takes = [take for take in labelled_takes(sources.data) if sources.allows(take.signer)]
+    version = data_hash(real.poses) + code_hash(signs, acted_signs, choreography, spelling, gestures, filming)
+    kept_windows = CACHE / "signs" / f"windows-{version}"
+    windows = kept(kept_windows, partial(make_windows, shapes, takes))
 
     speller = SigningSpeller(Classifier(), None)
     right: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for signer in sorted({take.signer for take in takes if take.text in CANDIDATES}):
         path = CACHE / "signs" / f"{signer}.tflite"
-        train(windows, path, CANDIDATES, without=signer)
+        if not path.exists() or path.stat().st_mtime < kept_windows.stat().st_mtime:
+            train(windows, path, CANDIDATES, without=signer)
         speller.use([BuiltInSigns(CANDIDATES, path)])
         for take in takes:
             if take.signer == signer and take.text in CANDIDATES:
                 right[take.text][signer].append(take.read_by(speller) == take.text)
 
-    scores = {text: round(float(np.concatenate(list(right[text].values())).mean()), 3) for text in CANDIDATES}
+    scores = {text: np.concatenate(list(right[text].values())).mean() for text in CANDIDATES if text in right}
     for text, score in scores.items():
         each = ", ".join(f"{signer} {np.mean(results):.0%}" for signer, results in right[text].items())
         click.echo(f"{text:<12}{score:6.1%}  {each}")
     offered = [text for text, score in scores.items() if score >= BAR]
-    train(windows, Path(__file__).with_name("signs.tflite"), offered, shapes_of=shapes.signers)
-
-
-if __name__ == "__main__":
-    main()
+    train(windows, MODEL, offered, **facts_of(MODEL.name, sources, {*shapes.sources, *(take.signer for take in takes)}))

@@ -113,7 +113,7 @@ def _varied(pose: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return pose
 
 
-def _photo(pose: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def photo(pose: np.ndarray, random: np.random.Generator) -> np.ndarray:
     cut, corner = cut_out(pose, _PIXELS_A_METRE)
     knuckle = rig.landmarks(pose)[9, :2] * (_PIXELS_A_METRE, -_PIXELS_A_METRE)
     centred = _SIDE / 2 + corner - knuckle
@@ -131,8 +131,8 @@ def render_forms(folder: Path) -> None:
             place = folder / f"rendered{signer}" / label
             place.mkdir(parents=True, exist_ok=True)
             fluent = PHOTOS_A_LABEL // 2 if label.isdigit() else PHOTOS_A_LABEL * (1 + (label in ("n", "o", "other")))
-            for photo in range(fluent + _SECOND_FORMS.get(label, 0)):
-                if not (path := place / f"{photo}.png").exists():
-                    random = np.random.default_rng([signer, number, photo])
-                    pose = (_fluent_form if photo < fluent else _second_form)(label, random)
-                    cv2.imwrite(str(path), _photo(_varied(pose, random), random)[..., ::-1])
+            for take in range(fluent + _SECOND_FORMS.get(label, 0)):
+                if not (path := place / f"{take}.png").exists():
+                    random = np.random.default_rng([signer, number, take])
+                    pose = (_fluent_form if take < fluent else _second_form)(label, random)
+                    cv2.imwrite(str(path), photo(_varied(pose, random), random)[..., ::-1])

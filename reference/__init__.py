@@ -38,8 +38,8 @@ class Reference:
         joints, cpu_ms, elapsed_ms = self._call("find_hands", rgb.tobytes(), rgb.shape)
         return Found(np.reshape(joints, (-1, 21, 2)) * rgb.shape[1::-1], cpu_ms, elapsed_ms)
 
-    def run_in_tflite_runtime(self, model: Path) -> str:
-        """Runs the model once, and gives the type of its input."""
+    def run_in_tflite_runtime(self, model: Path) -> tuple[str, list[str]]:
+        """Runs the model once, and gives the type of its input and those of its weights."""
         return self._call("run_in_tflite_runtime", str(model))
 
     def _call(self, *request: object) -> Any:

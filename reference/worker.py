@@ -25,13 +25,16 @@ class Worker:
         cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
         return [[(joint.x, joint.y) for joint in hand.landmark] for hand in found], 1000 * cpu, 1000 * wall
 
-    def run_in_tflite_runtime(self, model: str) -> str:
+    def run_in_tflite_runtime(self, model: str) -> tuple[str, list[str]]:
         from tflite_runtime.interpreter import Interpreter
 
         interpreter = Interpreter(model)
         interpreter.allocate_tensors()
         interpreter.invoke()
-        return interpreter.get_input_details()[0]["dtype"].__name__
+        types = {tensor["index"]: tensor["dtype"].__name__ for tensor in interpreter.get_tensor_details()}
+        products = ("FULLY_CONNECTED", "CONV_2D", "DEPTHWISE_CONV_2D")
+        weights = {types[op["inputs"][1]] for op in interpreter._get_ops_details() if op["op_name"] in products}
+        return interpreter.get_input_details()[0]["dtype"].__name__, sorted(weights)
 
 
 if __name__ == "__main__":

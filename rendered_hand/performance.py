@@ -26,6 +26,10 @@ def _moved(
     return np.vstack([pose[:5], pose[5] + (turn, tilt, lean, x, y)])
 
 
+def _loosened(pose: np.ndarray) -> np.ndarray:
+    return np.vstack([0.45 * pose[:5] + 0.55 * POSES["relaxed"][:5], pose[5]])
+
+
 _LOWERED = _moved(POSES["relaxed"], tilt=25, y=-32)
 
 
@@ -109,6 +113,8 @@ class Performance:
             pose, strokes = movement(sign)
             if sign == previous and not strokes:
                 self._repeat(pose)
+            elif previous + sign == "ij":  # J starts from an I, which has to be told from this one.
+                self._go(pose, self._change, via=_loosened(pose))
             else:
                 self._reach(pose)
             start = self.seconds
@@ -136,7 +142,7 @@ class Performance:
         elif self._doubles == "bounce":
             self._go(pose, self._change, via=_moved(pose, tilt=-10, y=2.5))
         else:
-            self._go(pose, self._change, via=np.vstack([0.45 * pose[:5] + 0.55 * POSES["relaxed"][:5], pose[5]]))
+            self._go(pose, self._change, via=_loosened(pose))
 
     def _hold(self, seconds: float) -> None:
         self._go(self._poses[-1], seconds)

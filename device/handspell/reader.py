@@ -13,7 +13,6 @@ from handspell.spelling.signs.built_in import BuiltInSigns
 from handspell.spelling.signs.personal import PersonalSigns
 from handspell.spelling.signs.sign import Sign
 from handspell.spelling.signs.signing import SigningSpeller
-from handspell.spelling.wording import Wording
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.model import ModelPath
@@ -92,7 +91,7 @@ class Reader:
         """Sets the user's own words and, unless it is None, whether the language model is off."""
         words = _listed(words, "words")
         self._literal = self._literal if literal is None else literal
-        self.speller.wording = Wording(None if self._literal else Language(words), self.speller.classifier.asl)
+        self.speller.use_language(None if self._literal else Language(words))
 
     def set_signs(self, signs: Sequence[Sign] = (), built_in: Iterable[str] | None = None) -> None:
         """Sets the user's own signs and, unless it is None, which built-in signs are on. May raise SignError."""

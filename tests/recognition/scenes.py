@@ -3,7 +3,11 @@
 from rendered_hand import POSES, draw
 
 from handspell import Reader
+from handspell.evaluation.scoring import replay
 from handspell.events import transcript
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.speller import Speller
+from handspell.vision.hand import Hand
 
 
 def events_of(frames, **options):
@@ -13,6 +17,11 @@ def events_of(frames, **options):
 
 def read(frames, **options):
     return transcript(events_of(frames, **options))
+
+
+def spelled_from_joints(performance, language, fps=30):
+    hands = ((None if points is None else Hand(points), seconds) for points, seconds in performance.joints(fps))
+    return transcript(replay(Speller(Classifier(), language), hands))
 
 
 def held(*shapes_and_seconds, fps=30):

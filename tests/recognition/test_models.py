@@ -5,7 +5,9 @@ import pytest
 
 from handspell import Reader
 from handspell.errors import ModelError
-from handspell.vision.model import MODELS, check_models
+from handspell.vision.model import MODELS, SHIPPED, check_models, read_model
+
+MEASURED_ONLY = ("v01", "v02", "v03", "s06", "s07", "d01", "d02", "n01-108", "n01-208")
 
 
 @pytest.fixture
@@ -16,10 +18,18 @@ def model(tmp_path):
 
 def test_the_shipped_models_match_their_manifests_and_saw_no_test_signer():
     check_models()
-    for name in ("classifier", "movement"):
+    for name in ("landmarks_live", "classifier", "decoder", "signs"):
         signers = json.loads((MODELS / f"{name}.json").read_text())["signers"]
         assert signers
-        assert not [signer for signer in signers if signer.startswith(("v01", "v02", "v03", "s06", "s07"))]
+        assert not [signer for signer in signers if signer.startswith(MEASURED_ONLY)]
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_no_model_is_older_than_those_that_fed_it(name):
+    manifest = read_model(MODELS / name).manifest
+    assert manifest["sources"]
+    assert bool(manifest["fed_by"]) == (name not in ("palm.tflite", "landmarks.tflite", "language.npz"))
+    assert manifest["fed_by"] == {other: read_model(MODELS / other).manifest["sha256"] for other in manifest["fed_by"]}
 
 
 @pytest.mark.parametrize(

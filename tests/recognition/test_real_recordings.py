@@ -7,8 +7,9 @@ from click.testing import CliRunner
 from handspell.cli import main
 from handspell.dataset import listed_clips
 from handspell.errors import HandspellError
-from handspell.evaluation.report import character_error, summarise
+from handspell.evaluation.report import summarise
 from handspell.evaluation.scoring import Scorer
+from handspell.evaluation.words import character_error
 
 
 def test_strangers_words_are_read_and_other_hands_are_silent(data):

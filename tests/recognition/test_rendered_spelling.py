@@ -1,18 +1,18 @@
 """Behaviour, through the whole pipeline. The rendered hand is trained on, so none of this is a score."""
 
+from string import ascii_lowercase
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recognition.scenes import events_of, held, read
+from recognition.scenes import events_of, held, read, spelled_from_joints
 from rendered_hand import POSES, Performance, draw, spell
 
 from handspell import PhotoReader, Reader
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
-from handspell.spelling.slots import Slot
 from handspell.spelling.speller import Speller
-from handspell.spelling.wording import read_as
 from handspell.user_words import parse_words
 from handspell.vision.hand import Hand
 
@@ -35,9 +35,7 @@ def test_a_double_z_however_long_it_takes_beside_the_other_letters(pace):
 
 @pytest.mark.parametrize("way", ["slide", "bounce", "reform"])
 @pytest.mark.parametrize("word", ["anna", "apple", "hall"])
-def test_a_double_letter_in_each_way(word, way, request):
-    if (word, way) == ("apple", "reform"):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="a re-formed G or P is taken for one long hold"))
+def test_a_double_letter_in_each_way(word, way):
     assert read(spell(word, doubles=way)) == word
 
 
@@ -60,9 +58,23 @@ def test_a_wipe_deletes_a_letter_and_a_sliding_b_does_not(first):
     assert read(spell(f"{first}at<r abby")) == f"{first}ar abby"
 
 
-def test_a_d_that_could_be_a_1_is_still_a_sure_d():
-    slot = Slot(None, {"1": np.log(0.35), "d": np.log(0.3), "x": np.log(0.2)}, 0.35)
-    assert [read_as(text, slot).confidence for text in "d1"] == pytest.approx([0.65, 0.35])
+@pytest.mark.parametrize("text", ["mazda", "fiji", "elijah", "benji", "a4", "i", "rv", "off"])
+def test_no_word_is_out_of_reach(text):
+    assert spelled_from_joints(Performance(text), Language()) == text
+
+
+@pytest.mark.parametrize("first", ascii_lowercase)
+def test_every_pair_of_letters_can_be_read(first):
+    pairs = [first + second for second in ascii_lowercase]
+    assert [spelled_from_joints(Performance(pair), None, fps=15) for pair in pairs] == pairs
+
+
+def test_slow_motion_does_not_split_a_word():
+    assert read((rgb, 4 * seconds) for rgb, seconds in spell("cat", fps=60)) == "cat"
+
+
+def test_a_word_is_read_with_the_built_in_signs_on():
+    assert read(spell("law", fps=15, size=(320, 240)), built_in_signs=["yes", "no", "i love you"]) == "law"
 
 
 def test_a_wave_says_nothing():

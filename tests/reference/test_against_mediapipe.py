@@ -48,4 +48,5 @@ def test_we_find_as_many_hands_as_stock_and_place_the_same_joints(stock, kind, r
 @pytest.mark.skipif(sys.platform != "linux", reason="tflite-runtime has builds for Linux alone")
 @pytest.mark.parametrize("name", [name for name in SHIPPED if name.endswith(".tflite")])
 def test_each_model_is_int8_and_runs_in_tflite_runtime(stock, name):
-    assert stock.run_in_tflite_runtime(MODELS / name) == "int8"
+    recurrent = name in ("decoder.tflite", "review.tflite")  # Their memory, which is a part of their input, is float.
+    assert stock.run_in_tflite_runtime(MODELS / name) == ("float32" if recurrent else "int8", ["int8"])

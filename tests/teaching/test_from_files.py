@@ -6,7 +6,7 @@ from rendered_hand import draw, spell
 from signs.acting import signed
 
 from handspell.dataset import listed_clips
-from handspell.evaluation.report import character_error
+from handspell.evaluation.words import character_error
 from handspell.spelling.profiles import store
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from handspell.errors import HandspellError
+from handspell.text import printable
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -31,10 +32,11 @@ def command(
 
     FOLDER holds SIGNER/LABEL/FILE photos or clips, or a labels.csv with the columns file, kind, text and signer.
     """
+    from handspell.appliance.settings import SignSettings
     from handspell.evaluation.report import as_text, summarise
     from handspell.evaluation.scoring import Scorer
 
-    scorer = Scorer(model, sorted(folds.glob("*.tflite")) if folds else (), literal)
+    scorer = Scorer(model, sorted(folds.glob("*.tflite")) if folds else (), literal, SignSettings().names)
     report = summarise(list(scorer.results(folder, photos=not only_listed)), apart, scorer.asl)
     click.echo(json.dumps(report) if as_json else as_text(report))
     if pictures:
@@ -45,6 +47,6 @@ def command(
         except OSError as error:
             raise HandspellError(f"{pictures}: {error.strerror}") from error
     for problem in report["errors"]:
-        click.echo(f"Error: {problem} (counted as not read)", err=True)
+        click.echo(f"Error: {printable(problem)} (counted as not read)", err=True)
     if report["errors"]:
         raise SystemExit(1)

@@ -1,4 +1,4 @@
-"""Reads recorded landmarks: takes in sequences/*.npz and single frames in tables/*.npz."""
+"""Reads recorded landmarks: takes, and single frames in tables/*.npz and fluent/letters.npz."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from handspell.dataset import clean_label
 
 # Estimated from how constant the bones' lengths are. t02's estimate, 2.2, is taken for the nearest real shape.
 _TABLE_ASPECTS = {"t01": 1.55, "t02": 16 / 9, "t04": 1.15}
+_PHONE_ASPECT = 9 / 16
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Take:
         return self.hands[:, 0]
 
 
-def takes(folder: Path) -> Iterator[Take]:
-    for path in sorted(folder.glob("sequences/*.npz")):
+def takes(folder: Path, part: str = "sequences") -> Iterator[Take]:
+    for path in sorted(folder.glob(f"{part}/*.npz")):
         with np.load(path) as file:
             saved = dict(file)
         for number, both in enumerate(np.split(saved["landmarks"].astype(np.float32), saved["offsets"][1:-1])):
@@ -39,10 +40,20 @@ def takes(folder: Path) -> Iterator[Take]:
             yield Take(path.stem, signer, kind, clean_label(text), float(saved["fps"][number]), hands)
 
 
-def tables(folder: Path) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Source, points and labels of each table that has depth."""
+def tables(folder: Path) -> Iterator[tuple[np.ndarray, str, str]]:
+    """Points, label and signer of each row of the tables that have depth."""
     for source, aspect in _TABLE_ASPECTS.items():
-        if (path := folder / "tables" / f"{source}.npz").exists():
-            with np.load(path) as file:
-                points = file["landmarks"].astype(np.float32) * np.array([aspect, 1, aspect], np.float32)
-                yield source, points, np.char.lower(file["label"])
+        yield from _rows(folder / "tables" / f"{source}.npz", aspect)
+
+
+def fluent_letters(folder: Path) -> Iterator[tuple[np.ndarray, str, str]]:
+    """The same, for frames from the middle of fluent signers' words."""
+    return _rows(folder / "fluent" / "letters.npz", _PHONE_ASPECT)
+
+
+def _rows(path: Path, aspect: float) -> Iterator[tuple[np.ndarray, str, str]]:
+    if path.exists():
+        with np.load(path) as file:
+            points = file["landmarks"].astype(np.float32) * np.array([aspect, 1, aspect], np.float32)
+            signers = file["signer"].tolist() if "signer" in file else [path.stem] * len(points)
+            yield from zip(points, np.char.lower(file["label"]).tolist(), signers, strict=True)

@@ -2,15 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
-
-from rapidfuzz.distance import Levenshtein
 
 from handspell.dataset import NO_LETTER_LABELS, NOT_STILL_LABELS
-from handspell.evaluation.scoring import Result
+from handspell.evaluation.scoring import DICTIONARY, TALKING, Result
+from handspell.evaluation.words import Figures, said_error, word_figures
+from handspell.text import printable
 
 REPORT_FORMAT = 1
-Figures = dict[str, Any]
 
 
 def accuracy(results: Sequence[Result]) -> Figures:
@@ -18,27 +16,23 @@ def accuracy(results: Sequence[Result]) -> Figures:
     return {"total": len(results), "right": right, "accuracy": right / len(results) if results else None}
 
 
-def character_error(pairs: Iterable[tuple[str, str]]) -> Figures:
-    """For (spelled, read) pairs. A wrong or missing space is an error like any other."""
-    pairs = list(pairs)
-    errors, characters = sum(Levenshtein.distance(*pair) for pair in pairs), sum(len(wanted) for wanted, _ in pairs)
+def _silence(results: Sequence[Result]) -> Figures:
+    """A sign clip may hold a spelled name or number, so a word that is in its label does not count."""
+    said = [[word for word in _unasked(result) if word not in result.recording.text.split()] for result in results]
     return {
-        "total": len(pairs),
-        "right": sum(wanted == read for wanted, read in pairs),
-        "characters": characters,
-        "errors": errors,
-        "character_error_rate": errors / characters if characters else None,
+        "total": len(results),
+        "with_a_word": sum(map(bool, said)),
+        "words": sum(map(len, said)),
+        "letters": sum(len("".join(words)) for words in said),
+        "minutes": sum(result.seconds for result in results) / 60,
     }
 
 
-def _words(results: Sequence[Result]) -> Figures:
-    return character_error((result.recording.text, result.text) for result in results)
-
-
-def _silence(results: Sequence[Result]) -> Figures:
-    """A sign clip may hold a spelled name or number, so a word that is in its label does not count."""
-    said = [[word for word in result.text.split() if word not in result.recording.text.split()] for result in results]
-    return {"total": len(results), "with_a_word": sum(map(bool, said)), "letters": sum(len("".join(s)) for s in said)}
+def _unasked(result: Result) -> list[str]:
+    """In a sign, only what was spelled: which sign it was taken for is for benchmarks/signs.py."""
+    if result.medium == "photo":
+        return result.text.split()
+    return [w.text for w in result.words if w.kind == "word" and (w.letters or result.recording.kind != "sign")]
 
 
 def _split(results: Iterable[Result], field: str, measure: Callable[[Sequence[Result]], Figures]) -> Figures:
@@ -58,8 +52,14 @@ def _letters(results: Sequence[Result]) -> Figures:
 
 
 def _figures(results: list[Result], apart: Sequence[str], moving: Sequence[str]) -> Figures:
-    def of(medium: str, kind: str) -> list[Result]:
-        return [result for result in results if (result.medium, result.recording.kind) == (medium, kind)]
+    def of(medium: str, kind: str, part: str = "") -> list[Result]:
+        return [r for r in results if (r.medium, r.recording.kind, r.part) == (medium, kind, part)]
+
+    def words(chosen: list[Result]) -> Figures:
+        return word_figures(chosen) | {"by_signer": _split(chosen, "signer", said_error)}
+
+    def in_dictionary(kind: str) -> list[Result]:
+        return of("clip", kind, DICTIONARY) + of("sequence", kind, DICTIONARY)
 
     def is_blank(result: Result) -> bool:
         return result.recording.text in NO_LETTER_LABELS
@@ -79,10 +79,18 @@ def _figures(results: list[Result], apart: Sequence[str], moving: Sequence[str])
         "digit_photos": accuracy([result for result in sound if result.recording.text.isdigit()]),
         "photos_of_no_letter": _silence([result for result in of("photo", "letter") if is_blank(result)]),
         "letter_clips": _letters([result for result in of("clip", "letter") if not is_blank(result)]),
-        "words": _words(of("clip", "word")) | {"by_signer": _split(of("clip", "word"), "signer", _words)},
-        "sequences": _words(of("sequence", "word")) | {"by_signer": _split(of("sequence", "word"), "signer", _words)},
+        "dictionary_letters": accuracy(in_dictionary("letter")),
+        "words": words(of("clip", "word")),
+        "dictionary_words": words(of("clip", "word", DICTIONARY)),
+        "dictionary_word_takes": words(of("sequence", "word", DICTIONARY)),
+        "all_words": word_figures(of("clip", "word") + in_dictionary("word") if in_dictionary("word") else []),
+        "sequences": words(of("sequence", "word")),
+        "numbers": word_figures(of("clip", "number") + in_dictionary("number")),
         "negatives": _silence(of("clip", "negative") + [r for r in of("clip", "letter") if is_blank(r)]),
         "signs": _silence(of("clip", "sign")),
+        "dictionary_signs": _silence(of("clip", "sign", DICTIONARY)),
+        "dictionary_sign_takes": _silence(of("sequence", "sign", DICTIONARY)),
+        "talking": _silence(of("sequence", "negative", TALKING)),
     }
     return {name: values for name, values in figures.items() if values["total"]}
 
@@ -96,6 +104,7 @@ def summarise(results: list[Result], apart: Sequence[str] = (), asl: bool = True
         "trained_on": _figures([result for result in results if result.trained_on], apart, moving),
         "clips": [
             {"file": str(result.recording.path), "label": result.recording.text, "text": result.text}
+            | {"unsure": [word.text for word in result.words if word.kind == "unsure"]}
             for result in results
             if result.medium != "photo"
         ],
@@ -105,7 +114,10 @@ def summarise(results: list[Result], apart: Sequence[str] = (), asl: bool = True
 
 def _sentence(figures: Figures) -> str:
     if "with_a_word" in figures:
-        return f"{figures['with_a_word']} of {figures['total']} gave a word, {figures['letters']} letters in all"
+        length = f", {figures['words']} words in {figures['minutes']:.1f} minutes" if figures["minutes"] else ""
+        return (
+            f"{figures['with_a_word']} of {figures['total']} gave a word, {figures['letters']} letters in all{length}"
+        )
     right = f"{figures['right']} of {figures['total']} right"
     if "errors" in figures:
         rate = figures["character_error_rate"] or 0
@@ -114,10 +126,24 @@ def _sentence(figures: Figures) -> str:
     return f"{figures['accuracy']:6.1%} ({right}{missed})"
 
 
+def _word_lines(figures: Figures) -> Iterator[str]:
+    shown = figures["with_unsure"]
+    if figures["interval"]:
+        yield "  {:<28}{:6.1%} to {:.1%}".format("95% interval over signers", *figures["interval"])
+    yield f"  {'said':<28}{figures['said']} words, {figures['wrong_said']} of them wrong; {figures['unsure']} unsure"
+    yield f"  {'with the unsure words':<28}{_sentence(shown)}"
+    yield "    {:<26}{} of {}".format("doubles read", *shown["doubles"])
+    for part in ("kinds", "swaps"):
+        if shown[part]:
+            yield f"    {part:<26}" + ", ".join(f"{name} {count}" for name, count in [*shown[part].items()][:8])
+
+
 def _lines(report: Figures) -> Iterator[str]:
     yield "Signers who were not trained on" if report["scores"] else "No score: every signer here was trained on."
     for name, figures in report["scores"].items():
         yield f"\n{name.replace('_', ' ').capitalize():<30}{_sentence(figures)}"
+        if "said" in figures:
+            yield from _word_lines(figures)
         for part in ("by_signer", "by_letter"):
             if part in figures:
                 yield f"  {part.replace('_', ' ')}"
@@ -133,4 +159,4 @@ def _lines(report: Figures) -> Iterator[str]:
 
 
 def as_text(report: Figures) -> str:
-    return "\n".join(_lines(report))
+    return "\n".join(map(printable, "\n".join(_lines(report)).split("\n")))

@@ -77,3 +77,11 @@ def geometry(pose: np.ndarray) -> np.ndarray:
 def texture(appearance: np.ndarray) -> np.ndarray:
     result: np.ndarray = 2 * np.sqrt(np.minimum(appearance, 5), dtype=np.float32) - 2
     return result
+
+
+def states_of(points: np.ndarray) -> np.ndarray:
+    """For (..., 21, 3) joints: the palm's x, y and size, then the normalised pose."""
+    points = true_depth(points)
+    centre, size = palm_centre(points), palm_size(points)[..., None]
+    pose = (points - centre[..., None, :]).reshape(*size.shape[:-1], 63) / size
+    return np.concatenate([centre[..., :2], size, pose], -1)

@@ -10,7 +10,7 @@ import numpy as np
 
 from handspell.vision.model import MODELS, read_model
 
-VERSION = 1
+VERSION = 2
 ALPHABET = " abcdefghijklmnopqrstuvwxyz"
 ORDER = 4
 STEPS_A_NAT = 10
@@ -33,16 +33,18 @@ class Language:
         with np.load(io.BytesIO(read_model(MODELS / "language.npz", VERSION).content)) as tables:
             self._letter_costs = tables["letter_costs"].tobytes()
             self._word_keys, self._word_costs = tables["word_keys"], tables["word_costs"]
+            self._word_is_listed = tables["word_is_listed"]
         self._own = {word.lower() for word in own_words}
         self.odds = lru_cache(2048)(self._odds)
 
     def knows(self, word: str) -> bool:
-        return word in self._own or self._listed_chance(word) > 0
+        """Whether it is a dictionary word, a name or one of the user's own. Initials and brands are not."""
+        return word in self._own or ((place := self._place(word)) is not None and bool(self._word_is_listed[place]))
 
-    def _listed_chance(self, word: str) -> float:
+    def _place(self, word: str) -> int | None:
         key = np.uint32(word_key(word))
         place = min(int(self._word_keys.searchsorted(key)), len(self._word_keys) - 1)
-        return math.exp(-int(self._word_costs[place]) / STEPS_A_NAT) if self._word_keys[place] == key else 0.0
+        return place if self._word_keys[place] == key else None
 
     def _odds(self, word: str, whole: bool) -> float:
         """Log odds against the code alone, so never below zero: the model favours strings, and forbids none."""
@@ -54,5 +56,6 @@ class Language:
                 index = (index * len(ALPHABET) + code) % len(self._letter_costs)
                 cost += self._letter_costs[index]
             chance += math.exp(-cost / STEPS_A_NAT) * (_UNLISTED if whole else _UNLISTED + _LISTED)
-            chance += whole * _LISTED * self._listed_chance(word)
+            if whole and (place := self._place(word)) is not None:
+                chance += _LISTED * math.exp(-int(self._word_costs[place]) / STEPS_A_NAT)
         return float(np.logaddexp(0, math.log(chance) - as_code)) if chance else 0.0

@@ -1,50 +1,42 @@
 """Turns the signing hand, frame by frame, into events."""
 
 import math
-from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
-from handspell.events import Event, Letter, Partial, Word
+from handspell.events import Event, Partial, Word
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.holds import Moment
+from handspell.spelling.decoder import GONE_SECONDS, Decoder
+from handspell.spelling.features import states_of
+from handspell.spelling.holds import Hold
 from handspell.spelling.language import Language
-from handspell.spelling.movement import LOOKAHEAD, Movement, states_of, without_traced_letters
-from handspell.spelling.slots import Slot, pace_of
-from handspell.spelling.verdict import Verdict, confidence_of, judge
-from handspell.spelling.word import LOWERED_PALMS, WordInProgress
-from handspell.spelling.wording import Reading, Wording, announces_number, read_as
+from handspell.spelling.weights import shipped_weights
+from handspell.spelling.word import Reading, WordInProgress
+from handspell.spelling.wording import Wording, announces_number
 from handspell.vision.hand import Hand
 
-GONE_SECONDS = 0.45  # longer than a dropout
-_LEFT_BELOW_SECONDS = 0.2
 _STALLED_SECONDS = 1.5  # with no frame at all
-_OTHER_HAND_PALMS = 4.0  # A hand this far from the one that just sank is another.
-_OTHER_HAND_SIZES = 2.5  # So is one that is suddenly this much larger.
-_FRAME_SECONDS = (1 / 30, 0.3)  # that a frame stands for: the first, and any at most
 _CONTEXT_SECONDS = 10.0
-_ALTERNATIVES = 4
 
 
 @dataclass(frozen=True)
 class _Frame:
     time: float
-    shapes: np.ndarray
     state: np.ndarray
+    chances: np.ndarray
 
 
 class Speller:
     _now: float
     _hand: Hand | None
-    _last: _Frame | None
+    _last: _Frame | None  # in which the hand was seen
 
     def __init__(self, classifier: Classifier, language: Language | None) -> None:
         self.classifier = classifier
-        self.wording = Wording(language, classifier.asl)
-        self._movement = Movement()
+        self.decoder = Decoder()
+        self._weights = shipped_weights()
+        self.use_language(language)
         self._words = 0
         self._shown = ""
         self._reset()
@@ -53,26 +45,29 @@ class Speller:
     def spelling(self) -> bool:
         return bool(self._shown)
 
+    def use_language(self, language: Language | None) -> None:
+        """From the next word on."""
+        self.wording = Wording(language, self.classifier.asl, self._weights)
+
     def feed(self, hand: Hand | None, seconds: float) -> list[Event]:
         if seconds < self._now:
             raise ValueError(f"time went back from {self._now} to {seconds}; call finish() between clips")
+        if seconds == self._now:
+            return []
         self._now = seconds
         events: list[Event] = []
-        if self._last and self._has_left(self._last, hand):
-            events += self._catch_up(math.inf) + self._end_word()
-            self._forget_hand()
-        if hand is not None and not (self._last and self._last.time == seconds):
-            if hand is self._hand and self._last:
-                self._last = replace(self._last, time=seconds)
-            else:
-                self._last = _Frame(seconds, self.classifier.log_probabilities(hand), states_of(hand.points))
-            self._hand = hand
-            self._waiting.append(self._last)
-            self._movement.add(seconds, self._last.state)
-        return events + self._catch_up(seconds - 0.95 * LOOKAHEAD)
+        if self._last and seconds - self._last.time > (_STALLED_SECONDS if hand else GONE_SECONDS):
+            events += self._lose_hand()
+        if hand is not None:
+            self._see(hand)
+        if self._last:
+            for step in self.decoder.add(seconds, self._last.state, self._last.chances, seen=hand is not None):
+                self._word.add(step)
+                events += self._follow_word()
+        return events
 
     def finish(self) -> list[Event]:
-        events = self._catch_up(math.inf) + self._end_word()
+        events = self._lose_hand()
         self._reset()
         return events
 
@@ -84,8 +79,8 @@ class Speller:
     def delete_letter(self) -> list[Event]:
         if not self._shown:
             return []
-        self._word.delete_letter(self._judged)
-        return self._show_progress()
+        self._word.delete_letter()
+        return self._show(self._word.text)
 
     def _reset(self) -> None:
         self._now = -math.inf
@@ -94,78 +89,63 @@ class Speller:
         self._forget_hand()
 
     def _forget_hand(self) -> None:
-        self._movement.reset()
-        self._waiting: deque[_Frame] = deque()
         self._hand = self._last = None
-        self._judged = -math.inf
-        self._word = WordInProgress(self.classifier.labels, self._pace)
-        self._word_said: WordInProgress | None = None  # by this hand, since it came into view
+        self._begin_word()
 
-    def _has_left(self, last: _Frame, hand: Hand | None) -> bool:
-        sank = self._word.drop(last.state) > 0.7 * LOWERED_PALMS
-        if hand is not None:
-            replaced = sank and math.dist(hand.points[9, :2], last.state[:2]) > _OTHER_HAND_PALMS * last.state[2]
-            replaced |= self._hand is not None and hand.region.size > _OTHER_HAND_SIZES * self._hand.region.size
-            return bool(replaced or self._now - last.time > _STALLED_SECONDS)
-        return self._now - last.time > (_LEFT_BELOW_SECONDS if sank else GONE_SECONDS)
+    def _begin_word(self, held: Hold | None = None) -> None:
+        previous = self._previous
+        announced = previous and self._now - previous.time < _CONTEXT_SECONDS and announces_number(previous.text)
+        self._expects_number = bool(announced)
+        self._word = WordInProgress(self.classifier.labels, self.wording, self._expects_number, self._pace, held)
 
-    def _catch_up(self, until: float) -> list[Event]:
-        events = []
-        while self._waiting and self._waiting[0].time <= until:
-            frame = self._waiting.popleft()
-            first, longest = _FRAME_SECONDS
-            seconds = min(frame.time - self._judged, longest) if self._judged > -math.inf else first
-            self._judged = frame.time
-            phases = self._movement.phases(frame.time)
-            phases = phases if self.classifier.asl else without_traced_letters(phases)
-            if self._word.add(Moment(frame.time, seconds, frame.shapes, phases, frame.state)):
-                events += self._show_progress()
-            if self._word.is_over(frame.time):
-                events += self._end_word()
+    def _see(self, hand: Hand) -> None:
+        if self._last is None:
+            self.decoder.restart(self.classifier)
+            self._begin_word()
+        if hand is self._hand and self._last:
+            self._last = replace(self._last, time=self._now)
+        else:
+            self._last = _Frame(self._now, states_of(hand.points), np.exp(self.classifier.log_probabilities(hand)))
+        self._hand = hand
+
+    def _lose_hand(self) -> list[Event]:
+        events = self._end_word(cut_short=True, hand_left=True) if self._last else []
+        self._forget_hand()
         return events
 
-    def _expects_number(self, slots: list[Slot]) -> bool:
-        previous = self._previous
-        recent = previous and slots and slots[0].hold.start - previous.time < _CONTEXT_SECONDS
-        return bool(recent and previous and announces_number(previous.text))
+    def _follow_word(self) -> list[Event]:
+        word = self._word
+        if word.is_over or word.is_held_long:
+            return self._end_word(cut_short=not word.is_over, hand_left=False)
+        return self._show(word.text) if self._shown or word.spelled > 0.5 else []
 
-    def _show_progress(self) -> list[Event]:
-        return self._show(next(self._readings(whole=False)).text)
+    def _end_word(self, cut_short: bool, hand_left: bool) -> list[Event]:
+        """If the word is `cut_short`, the decoder may still owe its last letter."""
+        word, held = self._word, self._word.holds.current
+        for step in self.decoder.leaving() if cut_short else ():
+            word.add(step)
+            if word.is_over:
+                break
+        reading = word.reading(self.decoder.reviewed)
+        # A lone 5 is only an open hand.
+        if reading and (reading.text != "5" or self._expects_number or not self.classifier.asl):
+            events = [self._word_event(reading)]
+        else:
+            events = self._show("")
+        self._begin_word(held if cut_short else None)
+        return events
 
-    def _readings(self, whole: bool) -> Iterator[Reading]:
-        slots = self._word.slots
-        return self.wording.readings(slots, self._expects_number(slots), whole)
+    def _word_event(self, reading: Reading) -> Event:
+        confidence = self.wording.weights.confidence(reading.evidence)
+        kind = "word" if confidence >= self.wording.weights.threshold else "unsure"
+        self._words += 1
+        self._shown, start = "", reading.letters[0].start
+        event = Word(
+            kind, reading.text, self._now, self._words, start, confidence, reading.alternatives, reading.letters
+        )
+        self._previous, self._pace = event, self._word.pace or self._pace
+        return event
 
     def _show(self, text: str) -> list[Event]:
         changed, self._shown = text != self._shown, text
-        return [Partial("partial", text, self._now, confidence_of(self._word.slots))] if changed else []
-
-    def _end_word(self) -> list[Event]:
-        word = self._word
-        word.close()
-        best, *others = islice(self._readings(whole=True), 1 + _ALTERNATIVES)
-        texts = [text for text in best.letters if text]
-        slots = [read_as(text, slot) for text, slot in zip(best.letters, word.slots, strict=True) if text]
-        any_shape = self._expects_number(word.slots) or not self.classifier.asl
-        verdict = judge(texts, slots, word.movement, word.movement_between(slots), any_shape)
-        if len(slots) == 1 and self._word_said and self._word_said.drop(slots[0].hold.state) > LOWERED_PALMS:
-            verdict = Verdict.NOT_SPELLING  # The hand came to rest in view.
-        if verdict is Verdict.WORD:
-            self._pace, self._word_said = pace_of(slots) or self._pace, word
-        # A hand that rose slowly may only now have reached its first letter.
-        used_up = verdict is not Verdict.NOT_SPELLING or not (slots or word.has_new_hold(self._judged))
-        self._word = WordInProgress(self.classifier.labels, self._pace, word.held if used_up else None)
-        if verdict is Verdict.NOT_SPELLING:
-            return self._show("")
-
-        self._words += 1
-        self._shown = ""
-        letters = tuple(
-            Letter(text, slot.hold.start, slot.hold.end, slot.confidence)
-            for text, slot in zip(texts, slots, strict=True)
-        )
-        alternatives = tuple(other.text for other in others if other.text)
-        start, confidence = letters[0].start, confidence_of(slots)
-        event = Word(verdict.value, best.text, self._now, self._words, start, confidence, alternatives, letters)
-        self._previous = event if verdict is Verdict.WORD else self._previous
-        return [event]
+        return [Partial("partial", text, self._now, self._word.spelled)] if changed else []

@@ -1,129 +1,179 @@
-"""One word in the making, and when it is over."""
+"""One word in the making: its likeliest readings, what to show of it, and how sure it is."""
 
 import math
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import pairwise
 
 import numpy as np
 
+from handspell.events import Letter
+from handspell.spelling.beam import Beam, Hypothesis, log_sum
 from handspell.spelling.classifier import NO_LETTER
-from handspell.spelling.holds import Hold, Holds, Moment
-from handspell.spelling.movement import HOLD, REST, WIPE, J
-from handspell.spelling.slots import Slot, pace_of, slots_of
+from handspell.spelling.decoder import BLANK, IN_WORD, LEAST_CHANCE, NOT_SPELLING, TOKENS, Step
+from handspell.spelling.holds import Hold, Holds
+from handspell.spelling.ticks import STEP
+from handspell.spelling.weights import Evidence
+from handspell.spelling.wording import Wording
 
-LOWERED_PALMS = 1.6
-LOWERED_SECONDS = 0.3  # J, P and Q dip for less
-RELAXED_SECONDS = 0.45
-MAX_PIECES = 120
-_REWORK_SECONDS = 0.2
-_YOUNG_SECONDS = 0.15
+_OVER = 0.07  # the chance of being in a word, below which it has ended
+_LEAST_SPELLED = 0.5
+_DUE_SECONDS = 0.4  # after a hold, by which the decoder has given its letter if it was one
+# A last letter that is held for so many times the signer's pace ends the word. A first is held while they think.
+_LONG_HOLD_PACES, _LONG_HOLD_SECONDS = 3.0, (1.0, 6.0)
+_RESUME_SECONDS = 1.0  # that a doubtful word, or one that a sign has edited, waits for its next letter
+_MOST_STEPS = round(120 / STEP)
+_ALTERNATIVES = 4
+
+
+@dataclass(frozen=True)
+class Reading:
+    letters: tuple[Letter, ...]
+    alternatives: tuple[str, ...]
+    evidence: Evidence
+    hypotheses: list[Hypothesis]
+
+    @property
+    def text(self) -> str:
+        return "".join(letter.text for letter in self.letters)
 
 
 class WordInProgress:
-    def __init__(self, labels: list[str], usual_pace: float | None = None, still_held: Hold | None = None) -> None:
-        """`still_held` is the shape that ended the word before. It is no part of this one, however long it lasts."""
-        self.slots: list[Slot] = []
-        self.usual_pace = usual_pace
-        self._labels = labels
-        self._holds = Holds(still_held)
-        self._deletes = [still_held.end] if still_held else []
-        self._place: np.ndarray | None = None  # the state of the lowest recent letter
-        self._reworked = -math.inf
-        self._idle = self._low = 0.0
-        self._lowered_at = math.inf
+    def __init__(
+        self, labels: list[str], wording: Wording, expects_number: bool, pace: float | None, held: Hold | None = None
+    ) -> None:
+        """`pace` is that of the word before. `held` ended it, and is no part of this one however long it lasts."""
+        self.holds = Holds(held)
+        self._labels, self._wording, self._expects_number, self._earlier_pace = labels, wording, expects_number, pace
+        prior = partial(wording.prior, expects_number=expects_number, whole=False)
+        self._beam = Beam(labels, prior, (labels[held.label],) if held else ())
+        self._steps: list[Step] = []
+        self._begun = False
+        self._used = held  # a hold whose letter is not wanted
+        # What stood after the last edit, which the second pass takes as it is.
+        self._edited, self._edited_at, self._spelled_before_edit = Hypothesis((), 0.0, ()), -math.inf, 0.0
+        self._open_until = -math.inf
 
-    def add(self, moment: Moment) -> bool:
-        """Whether the slots were worked out again. That is done often only while a letter is new."""
-        holds, count = self._holds, len(self._holds.pieces)
-        holds.add(moment)
-        self._watch_posture(moment)
-        due = bool(holds.pieces) and moment.time - self._reworked > _REWORK_SECONDS
-        if self.has_new_hold(moment.time) or due or count != len(holds.pieces):
-            self._reworked = moment.time
-            self._rework(forming=holds.open)
-            return True
-        return False
+    def add(self, step: Step) -> None:
+        self._steps.append(step)
+        self.holds.add(step)
+        self._search(step)
+        self._begun |= step.phases[IN_WORD] > 0.5 or bool(self._beam.best.shapes)
+        if not self._begun and len(self._steps) > _RESUME_SECONDS / STEP:
+            del self._steps[0], self.holds.all[:-2]
+            self._beam.keep(self._edited)
 
-    def has_new_hold(self, seconds: float) -> bool:
-        return self._holds.open and seconds - self._holds.pieces[-1].start < _YOUNG_SECONDS
+    @property
+    def is_over(self) -> bool:
+        step = self._steps[-1]
+        if step.phases[IN_WORD] >= _OVER or not self._begun or step.time < self._open_until:
+            return len(self._steps) >= _MOST_STEPS
+        # A first letter may look like the start of a sign, until a second one follows it.
+        return self.spelled > 0.5 or step.time > max(self._beam.best.times[-1:], default=-math.inf) + _RESUME_SECONDS
 
-    def delete_letter(self, seconds: float) -> None:
-        self._deletes.append(seconds)
-        self._rework(forming=self._holds.open)
+    @property
+    def is_held_long(self) -> bool:
+        hold = self.holds.current
+        if not hold or hold is self._used or hold.end - hold.start < _LONG_HOLD_SECONDS[0]:
+            return False
+        pace = self.pace or self._earlier_pace
+        if not self.pace and pace:
+            pace *= 2
+        return hold.end - hold.start > (_LONG_HOLD_PACES * pace if pace else _LONG_HOLD_SECONDS[1])
+
+    @property
+    def pace(self) -> float | None:
+        """Seconds from one letter to the next."""
+        starts = sorted({self._span(time)[0] for time in self._so_far().times})
+        return statistics.median(b - a for a, b in pairwise(starts)) if len(starts) > 1 else None
+
+    @property
+    def letter_holds(self) -> list[Hold]:
+        return [hold for hold in self.holds.all if hold is not self._used and self._labels[hold.label] != NO_LETTER]
+
+    @property
+    def text(self) -> str:
+        return "".join(self._wording.letters(self._so_far().shapes, self._expects_number))
+
+    @property
+    def spelled(self) -> float:
+        """The chance that this is spelling at all."""
+        return max(1 - self._steps[-1].phases[NOT_SPELLING] if self._steps else 0.0, self._spelled_before_edit)
+
+    def delete_letter(self) -> None:
+        self._edit(len(self._so_far().shapes) - 1)
+        self._used = self.holds.all[-1] if self.holds.all else None
 
     def forget(self, since: float) -> None:
-        """Drops what was held after a time, because it was a sign. The next shape is a new letter."""
-        self._holds.cut(since)
-        self._idle = 0.0
-        self._rework(forming=False)
+        """Drops what was made after a time, because it was a sign. The word stays open."""
+        self._edit(sum(self._span(time)[1] <= since or time <= since for time in self._so_far().times))
+        self._open_until = self._edited_at + _RESUME_SECONDS
+        self.holds.all, self.holds.current = [hold for hold in self.holds.all if hold.end <= since], None
 
-    def close(self) -> None:
-        self._rework(forming=False)
-        if self._low > LOWERED_SECONDS:
-            self.slots = [slot for slot in self.slots if slot.hold.start < self._lowered_at]
+    def reading(self, review: Callable[[list[Step]], list[Step]]) -> Reading | None:
+        """Ends the word, with a second pass over it. None if it was no spelling."""
+        if not self._begun:
+            return None
+        self._steps = review(self._steps)
+        steps = [step for step in self._steps if step.time > self._edited_at]
+        self._beam.keep(self._edited)
+        for step in steps:
+            self._search(step)
+        given = np.array([1 - math.exp(step.emission[BLANK]) for step in steps])
+        spelled = given @ [1 - step.phases[NOT_SPELLING] for step in steps] / (given.sum() + LEAST_CHANCE)
+        spelled = max(float(spelled), self._spelled_before_edit * bool(self._edited.shapes))
+        hypotheses = self._beam.hypotheses()
+        scores = [each.score + self._wording.prior(each.shapes, self._expects_number, True) for each in hypotheses]
+        (score, best), *others = sorted(zip(scores, hypotheses, strict=True), reverse=True)
+        if not best.shapes or spelled < _LEAST_SPELLED:
+            return None
+        texts = self._wording.letters(best.shapes, self._expects_number)
+        letters = tuple(map(self._letter, texts, best.shapes, best.times))
+        evidence = Evidence(
+            score - reduce(log_sum, (other for other, _ in others), score + math.log(LEAST_CHANCE)),
+            math.log(spelled),
+            math.log1p(self._wording.familiarity(best.shapes)),
+            statistics.fmean(math.log(letter.confidence + LEAST_CHANCE) for letter in letters),
+            float(any(map(str.isdigit, texts))),
+        )
+        alternatives = ("".join(self._wording.letters(each.shapes, self._expects_number)) for _, each in others)
+        return Reading(letters, tuple(filter(None, alternatives))[:_ALTERNATIVES], evidence, hypotheses)
 
-    @property
-    def held(self) -> Hold | None:
-        last = self._holds.pieces[-1] if self._holds.open else None
-        return last if last and last.kind == HOLD else None
+    def _search(self, step: Step) -> None:
+        emission = step.emission
+        if self._used and step.time < self._used.end + _DUE_SECONDS:
+            emission, unwanted = emission.copy(), len(TOKENS) + np.flatnonzero(self._used.chances > 0.01)
+            emission[BLANK] = np.logaddexp.reduce(emission[[BLANK, *unwanted]])
+            emission[unwanted] = -np.inf
+        self._beam.add(emission, step.time, step.letter_time)
 
-    @property
-    def movement(self) -> float:
-        """Seconds of gesturing, rising and falling."""
-        return float(sum(piece.gap[REST] for piece in self._holds.pieces) + self._holds.gap[REST])
+    def _edit(self, kept: int) -> None:
+        shapes, _, times = self._so_far()
+        self._edited = Hypothesis(shapes[:kept], 0.0, times[:kept])
+        self._edited_at = max((step.time for step in self._steps), default=-math.inf)
+        self._spelled_before_edit = max((1 - step.phases[NOT_SPELLING] for step in self._steps), default=0.0)
+        self._beam.keep(self._edited)
 
-    def movement_between(self, slots: list[Slot]) -> float:
-        starts = [slot.hold.start for slot in slots] or [0.0]
-        return float(sum(piece.gap[REST] for piece in self._holds.pieces if starts[0] < piece.start <= starts[-1]))
+    def _so_far(self) -> Hypothesis:
+        """The best reading, and after it the shapes that are being held, on trust."""
+        shapes, score, times = self._beam.best
+        for hold in self.holds.all[-2:]:
+            due = bool(self._steps) and self._steps[-1].time < hold.end + _DUE_SECONDS
+            new = hold.start > max(times[-1:], default=-math.inf) and not (self._used and hold.end <= self._used.end)
+            if due and new and (shape := self._labels[hold.label]) not in (NO_LETTER, *shapes[-1:]):
+                shapes, times = (*shapes, shape), (*times, hold.end)
+        return Hypothesis(shapes, score, times)
 
-    def drop(self, state: np.ndarray) -> float:
-        """How many palms a hand is below where this word is being spelled."""
-        return 0.0 if self._place is None else float((state[1] - self._place[1]) / self._place[2])
+    def _span(self, time: float) -> tuple[float, float]:
+        hold = self.holds.nearest(time)
+        return (hold.start, hold.end) if hold else (time - STEP / 2, time + STEP / 2)
 
-    def is_over(self, seconds: float) -> bool:
-        """The hand has lowered, or relaxed, or held one shape far beyond this signer's pace."""
-        pace = pace_of(self.slots)
-        slowness = min(pace or (self.slots[0].hold.weight if self.slots else 0), 3)
-        if self._low > LOWERED_SECONDS + 0.05 * slowness or self._idle > RELAXED_SECONDS + 0.3 * slowness:
-            return True
-        if len(self._holds.pieces) > MAX_PIECES:
-            return True
-        held, last = self.held, self.slots[-1].hold if self.slots else None
-        if not held or not last or max(self._deletes, default=-math.inf) > last.start:
-            return False
-        wipes = (piece.end for piece in self._holds.pieces if piece.kind == WIPE)
-        return seconds - max([last.start if last.kind == HOLD else last.end, *wipes]) > self._long_hold(pace)
-
-    def _may_be_tracing_j(self) -> bool:
-        if not self.slots or self._labels[(last := self.slots[-1].hold).label] != "i":
-            return False
-        later = [piece for piece in self._holds.pieces if piece.start > last.start]
-        return bool(self._holds.gap[J] + sum(piece.gap[J] + piece.weight * (piece.kind == J) for piece in later) > 0.02)
-
-    def _long_hold(self, pace: float | None) -> float:
-        if pace is None:  # A first letter is often held while the signer thinks.
-            return max(2.0, 3.5 * self.usual_pace) if self.usual_pace else 6.0
-        return max(1.0, 2.6 * pace) if len(self.slots) > 2 else max(1.3, 3 * pace)
-
-    def _rework(self, forming: bool) -> None:
-        self.slots = slots_of(self._holds.pieces, self._labels, self._deletes, forming)
-        if not self._low:
-            self._place = max((slot.hold.state for slot in self.slots[-3:]), key=lambda state: state[1], default=None)
-
-    def _watch_posture(self, moment: Moment) -> None:
-        holding = self.held is not None
-        tracing = self._holds.open and not holding
-        shape = self._labels[int(moment.shapes.argmax())]
-        # A quick J can look like a hand that drops.
-        seconds = moment.seconds * (0.5 if not holding and self._may_be_tracing_j() else 1)
-        if tracing:
-            self._idle = 0.0
-        elif holding and shape not in (NO_LETTER, "5"):
-            self._idle = max(self._idle - 2 * moment.seconds, 0.0)
-        else:
-            # An open hand may yet be a 5, or the start of a wipe.
-            resting = (0.6 if shape == "5" else 1.0) if holding else 0.3 + 0.7 * float(moment.phases[REST])
-            self._idle += seconds * resting
-        if self.drop(moment.state) > LOWERED_PALMS + (shape in ("p", "q")) and not tracing:
-            self._lowered_at = self._lowered_at if self._low else moment.time
-            self._low += seconds
-        else:
-            self._low = 0.0
+    def _letter(self, text: str, shape: str, time: float) -> Letter:
+        start, end = self._span(time)
+        near = [step for step in self._steps if min(start, time) - STEP <= step.time <= max(end, time) + STEP]
+        near = near or self._steps[:1]
+        if shape in self._labels:
+            return Letter(text, start, end, max(float(step.chances[self._labels.index(shape)]) for step in near))
+        return Letter(text, start, end, math.exp(max(step.emission[TOKENS.index(shape)] for step in near)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handspell.spelling.movement import states_of
+from handspell.spelling.features import states_of
 from handspell.vision.hand import Hand
 
 FRAMES_A_TAKE = 8

@@ -6,22 +6,16 @@ The recorded takes are few people's, and slow: NO closes once, and HELLO always 
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from handspell.spelling.movement import HOLD
-from handspell.training.choreography import Choreography, Handshapes, Key, key_of
+from handspell.training.choreography import Choreography, Handshapes, Key, rotation
 from handspell.training.filming import Film, film
 
 _THUMB, _INDEX, _MIDDLE = slice(1, 5), slice(5, 9), slice(9, 13)
 
 
 class Actor:
-    """A right hand. Angles are in degrees: yaw turns the palm outwards, and roll leans the fingers to the head."""
-
     def __init__(self, shapes: Handshapes, random: np.random.Generator) -> None:
-        self._shapes, self._random = shapes, random
-        self._signer = str(random.choice(shapes.signers))
-        self._moves = Choreography(shapes, 1, random)
+        self._random, self._moves = random, Choreography(shapes, random)
 
     def act(self, text: str) -> Film:
         """One of ACTS, without the hand's rise and fall."""
@@ -85,7 +79,7 @@ class Actor:
         self._go((near, 0), *[(far, beat), (near, beat)] * random.integers(2, 4))
 
     def _shape(self, label: str) -> np.ndarray:
-        return key_of(self._shapes.pick(self._signer, label, self._random)).shape
+        return self._moves.form(label).shape
 
     def _salute(self, hand: Key) -> None:
         uniform = self._random.uniform
@@ -108,11 +102,11 @@ class Actor:
         self._go((start, 0), (start, uniform(0.05, 0.3)), (end, uniform(0.2, 0.5)), (end, uniform(0.1, 0.4)))
 
     def _hand(self, shape: np.ndarray) -> Key:
-        return Key(shape, Rotation.from_rotvec(self._random.normal(0, 0.12, 3)), np.zeros(3))
+        return Key(shape, rotation(self._random.normal(0, 0.12, 3)), np.zeros(3))
 
     def _go(self, *keys: tuple[Key, float]) -> None:
         for key, seconds in keys:
-            self._moves.go(key, seconds, HOLD)
+            self._moves.go(key, seconds)
 
 
 # Those that are no built-in sign are near misses, to learn against.

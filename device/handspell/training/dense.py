@@ -5,9 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from ai_edge_litert import schema_py_generated as schema
 
-from handspell.training.quantise import INPUT, pack
+from handspell.training.graph import Graph
 
 Layers = list[tuple[np.ndarray, np.ndarray]]  # weights (out, in) and bias, with ReLU between layers
 Batch = tuple[np.ndarray, np.ndarray]
@@ -56,34 +55,8 @@ def forward(layers: Layers, values: np.ndarray) -> np.ndarray:
 
 
 def as_tflite(layers: Layers, output: str) -> bytes:
-    model, graph, code = schema.ModelT(), schema.SubGraphT(), schema.OperatorCodeT()
-    code.builtinCode = code.deprecatedBuiltinCode = schema.BuiltinOperator.FULLY_CONNECTED
-    model.version, model.operatorCodes, model.subgraphs, model.buffers = 3, [code], [graph], [schema.BufferT()]
-    graph.tensors, graph.operators = [], []
-
-    def add_tensor(name: str, shape: tuple[int, ...], values: np.ndarray | None = None) -> int:
-        tensor, buffer = schema.TensorT(), schema.BufferT()
-        if values is not None:
-            buffer.data = np.frombuffer(values.astype(np.float32).tobytes(), np.uint8)
-        tensor.name, tensor.shape, tensor.buffer = name, list(shape), len(model.buffers)
-        model.buffers.append(buffer)
-        graph.tensors.append(tensor)
-        return len(graph.tensors) - 1
-
-    current = add_tensor(INPUT, (1, layers[0][0].shape[1]))
-    graph.inputs = [current]
+    graph = Graph(layers[0][0].shape[1])
+    values = graph.input
     for number, (weights, bias) in enumerate(layers, 1):
-        last = number == len(layers)
-        operator, options = schema.OperatorT(), schema.FullyConnectedOptionsT()
-        if not last:
-            options.fusedActivationFunction = schema.ActivationFunctionType.RELU
-        operator.builtinOptionsType, operator.builtinOptions = schema.BuiltinOptions.FullyConnectedOptions, options
-        constants = (
-            add_tensor(f"weights{number}", weights.shape, weights),
-            add_tensor(f"bias{number}", bias.shape, bias),
-        )
-        operator.inputs = [current, *constants]
-        current = add_tensor(output if last else f"hidden{number}", (1, len(bias)))
-        operator.outputs = [current]
-        graph.operators.append(operator)
-    return pack(model, {output: current})
+        values = graph.dense(values, weights, bias, relu=number < len(layers))
+    return graph.packed({output: values})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,13 @@ from handspell.dataset import (
     filed_recordings,
     listed_clips,
 )
-from handspell.evaluation.landmark_files import tables, takes
+from handspell.evaluation.landmark_files import fluent_letters, tables, takes
 from handspell.media import MediaError
 from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER
 from handspell.spelling.features import APPEARANCE_SIZE, pose_of
 from handspell.training.sightings import Sightings
 
+FLUENT_SIGNERS = "google-"
 _VARIANTS = 3
 _CROWD = 100  # a label with more files than this needs fewer variants of each
 _FRAMES_A_TAKE = 4
@@ -48,6 +50,11 @@ class Examples:
 
     def of_signers(self, keep: Callable[[str], bool]) -> "Examples":
         return self.only(np.isin(self.signers, [signer for signer in np.unique(self.signers) if keep(str(signer))]))
+
+    @cached_property
+    def fluent(self) -> np.ndarray:
+        """Frames from real words, which already have a fluent form and some of their neighbours'."""
+        return np.char.startswith(self.signers, FLUENT_SIGNERS)
 
     @property
     def pictured(self) -> np.ndarray:
@@ -108,7 +115,6 @@ def _recorded(folder: Path) -> Iterator[_Row]:
             seen = later[~np.isnan(later[:, 0, 0])]
             for points in seen[:: max(len(seen) // _FRAMES_A_TAKE, 1)]:
                 yield points, unseen, take.text or NO_LETTER, take.signer
-    for source, table, labels in tables(folder):
-        for points, label in zip(table, labels, strict=True):
-            if label not in MOVING_LETTERS:
-                yield points, unseen, str(label), source
+    for points, label, signer in (*tables(folder), *fluent_letters(folder)):
+        if label not in MOVING_LETTERS:
+            yield points, unseen, label, signer

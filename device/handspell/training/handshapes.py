@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -15,6 +16,7 @@ from handspell.training.examples import Examples
 from handspell.training.quantise import quantise, save_model
 
 _ROUND = 20_480
+_REAL_WORDS_SHARE = 0.15  # of the frames from fluent signers
 _FLUENT_SHARE = 0.25
 _BORROWED_SHARE = 0.25
 _HURRIED_SHARE = 0.25
@@ -44,6 +46,10 @@ def _may_be_upturned(examples: Examples) -> np.ndarray:
     return result
 
 
+def _odds(share: float) -> float:
+    return share / (1 - share)
+
+
 class _Sampler:
     """Draws each person's form of each letter about equally often, however many frames there are of it."""
 
@@ -57,6 +63,11 @@ class _Sampler:
         # ASL's variations are chosen by name, and would spoil another alphabet's letter of the same name.
         self._names = examples.labels if asl else np.full(len(examples.labels), "")
         self._chances = sizes[group] ** -0.75
+        self._real_words = examples.fluent
+        if 0 < self._real_words.mean() < 1:
+            self._chances[self._real_words] *= _odds(_REAL_WORDS_SHARE) / _odds(
+                self._chances[self._real_words].sum() / self._chances.sum()
+            )
         for source, _, _ in _SIBLINGS:  # A letter that lends its forms must not become rarer for it.
             self._chances[self._names == source] /= 1 - _BORROWED_SHARE
         self._chances /= self._chances.sum()
@@ -68,12 +79,13 @@ class _Sampler:
     def joints(self) -> Batch:
         rows = self.rows(_ROUND)
         shapes, classes, names = self.examples.poses[rows], self.classes[rows], self._names[rows]
-        chosen = self.random.random(_ROUND) < _FLUENT_SHARE
+        chosen = (self.random.random(_ROUND) < _FLUENT_SHARE) & ~self._real_words[rows]
         for name in np.unique(names):
             some = chosen & (names == name)
             shapes[some] = poses.fluent(shapes[some], name, self.random)
         self._borrow(shapes, classes, np.where(chosen, "", names))
         hurried = (self.random.random(_ROUND) < _HURRIED_SHARE) & (classes != self.no_letter)
+        hurried &= ~self._real_words[rows]
         shapes[hurried] = poses.coarticulated(shapes[hurried], shapes[: hurried.sum()], self.random)
         facing = (self.random.random(_ROUND) < _FACING_SHARE) & np.isin(names, _SHOWN_SIDEWAYS)
         shapes[facing] = poses.facing_the_camera(shapes[facing], self.random)
@@ -109,13 +121,16 @@ class _Sampler:
         return np.hstack([geometry(shapes), texture(self.examples.appearance[rows])]), classes
 
 
+def train_on_joints(examples: Examples, labels: list[str], width: int, effort: float, asl: bool = True) -> Layers:
+    sampler = _Sampler(examples, labels, np.random.default_rng(0), asl)
+    return fit(sampler.joints, (width, width // 2), len(labels), max(round(72 * effort), 1))
+
+
 def train(examples: Examples, width: int = 256, effort: float = 1.0, asl: bool = True) -> tuple[Layers, list[str]]:
     """Two networks side by side, as one. Recorded landmarks and bent poses can teach only the first."""
     labels = sorted({*examples.labels.tolist(), NO_LETTER})
-    random = np.random.default_rng(0)
-    everyone = _Sampler(examples, labels, random, asl)
-    pictured = _Sampler(examples.only(examples.pictured), labels, random, asl)
-    joints = fit(everyone.joints, (width, width // 2), len(labels), max(round(72 * effort), 1))
+    pictured = _Sampler(examples.only(examples.pictured), labels, np.random.default_rng(1), asl)
+    joints = train_on_joints(examples, labels, width, effort, asl)
     both = fit(
         pictured.joints_and_appearance, (width, width // 2), len(labels), max(round(24 * effort), 1), (0.35, 0.2)
     )
@@ -127,13 +142,14 @@ def train(examples: Examples, width: int = 256, effort: float = 1.0, asl: bool =
     return layers, labels
 
 
-def export(layers: Layers, labels: list[str], examples: Examples, path: Path, asl: bool = True) -> float:
+def export(layers: Layers, labels: list[str], examples: Examples, path: Path, asl: bool = True, **facts: Any) -> float:
     """Saves the int8 model, and returns how often it agrees with the float one on the pictured examples."""
     pictured = examples.only(examples.pictured)
     rows = np.random.default_rng(0).permutation(len(pictured.poses))[:5000]
     inputs = np.hstack([geometry(pictured.poses[rows]), texture(pictured.appearance[rows])])
     content = quantise(as_tflite(layers, *OUTPUTS), inputs[:300], {"input": (-2.5, 2.5)})
-    save_model(path, content, labels, FEATURE_VERSION, asl=asl, signers=np.unique(examples.signers).tolist())
+    facts = {"asl": asl, "signers": np.unique(examples.signers).tolist(), **facts}
+    save_model(path, content, labels, FEATURE_VERSION, **facts)
     network = Classifier(path).network
     both = np.array([[network.run(row)[0] for row in inputs], forward(layers, inputs)])
     int8, exact = both.reshape(2, len(rows), 2, -1).sum(2).argmax(-1)

@@ -65,6 +65,14 @@ def quantise(
     return bytes(result.quantized_model)
 
 
+def quantise_products(content: bytes) -> bytes:
+    """Weights and their products in int8, and sums in float. A memory rounded to int8 at each step would not fade."""
+    result = quantizer.Quantizer(bytearray(content), recipe.dynamic_wi8_afp32()).quantize(
+        enable_progress_bar=False, enable_progress_report=False
+    )
+    return bytes(result.quantized_model)
+
+
 def save_model(path: Path, content: bytes, labels: list[str], feature_version: int | None, **facts: Any) -> None:
     manifest = {"format": MANIFEST_FORMAT, **fingerprint(content, labels), "feature_version": feature_version}
     path.parent.mkdir(parents=True, exist_ok=True)

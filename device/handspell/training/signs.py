@@ -1,5 +1,6 @@
 """Trains the network of built-in signs, on real takes of signs against everything else that a hand does."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,16 +9,17 @@ import numpy as np
 from tqdm import trange
 
 from handspell.evaluation.sign_takes import LabelledTake
-from handspell.spelling.features import FEATURE_VERSION, palm_centre, palm_size
-from handspell.spelling.movement import states_of
+from handspell.spelling.features import FEATURE_VERSION, palm_centre, palm_size, states_of
 from handspell.spelling.signs.built_in import OUTPUTS, SHORTEST, STILL, WINDOW, describe
 from handspell.spelling.signs.trace import MIRROR, STEP, extents
 from handspell.training.acted_signs import ACTS, Actor
 from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.dense import Batch, as_tflite, fit
 from handspell.training.filming import film
+from handspell.training.gestures import gesture
 from handspell.training.poses import viewed
 from handspell.training.quantise import quantise, save_model
+from handspell.training.spelling import Spelling
 
 CANDIDATES = ("hello", "thank you", "yes", "no", "please", "i love you")
 LABELS = ("none", *CANDIDATES)
@@ -90,16 +92,16 @@ def _labelled(times: np.ndarray, points: np.ndarray, text: str, random: np.rando
 
 
 def _generated(shapes: Handshapes, random: np.random.Generator) -> list[_Window]:
-    moves = Choreography(shapes, np.exp(random.uniform(np.log(0.5), np.log(6.5))), random)
-    moves.rise()
+    moves = Choreography(shapes, random)
+    moves.start_low()
     if random.random() < 0.25:
-        moves.gesture()
+        gesture(moves)
     else:
-        signs = random.choice(list("abcdefghijklmnopqrstuvwxyzaeosby134578<"), random.integers(1, 5))
-        moves.spell("".join(sign * (1 + (random.random() < 0.15)) for sign in signs))
+        signs = random.choice(list("abcdefghijklmnopqrstuvwxyzaeosbyln134578<"), random.integers(1, 6))
+        spelling = Spelling(moves, math.exp(random.uniform(math.log(0.5), math.log(6.5))))
+        spelling.spell("".join(sign * (1 + (random.random() < 0.15)) for sign in signs))
     moves.fall()
-    filmed = film(moves, random.choice([10, 15, 30]), random)
-    steps = _steps(filmed.times, filmed.points, random)[1]
+    steps = _steps(*film(moves, random.choice([10, 15, 30]), random).without_gaps(), random)[1]
     spans = _spans(len(steps))
     return [(steps[spans[number]], "none") for number in random.permutation(len(spans))[: 2 * _WINDOWS_A_FILM]]
 
@@ -108,13 +110,13 @@ def make_windows(shapes: Handshapes, takes: Sequence[LabelledTake], films: int =
     random = np.random.default_rng(0)
     takes = [take for take in takes if np.isfinite(take.hands[:, 0, 0, 0]).sum() > 5]
     signs = [take for take in takes if take.kind == "sign"]
-    pools = [[take for take in signs if take.text == text] for text in CANDIDATES]
+    pools = [pool for text in CANDIDATES if (pool := [take for take in signs if take.text == text])]
     rows = []
     for _ in trange(films, desc="Making sequences", disable=None, leave=False):
         found = [("", _generated(shapes, random))]
         for text in random.choice(["hello", *ACTS], 3).tolist():
             acted = Actor(shapes, random).act(text)
-            found.append(("", list(_labelled(acted.times, acted.points, text, random))))
+            found.append(("", list(_labelled(*acted.without_gaps(), text, random))))
         for pool in (takes, signs, *(pools[number] for number in random.integers(len(pools), size=3))):
             take = pool[random.integers(len(pool))]
             found.append((take.signer, list(_labelled(*_refilmed(take, random), take.text, random))))
@@ -134,4 +136,4 @@ def train(windows: Windows, path: Path, offered: Sequence[str], without: str | N
     layers = fit(draw, (128, 64), len(LABELS), 30, (0.15, 0.2), smoothing=0.01)
     content = quantise(as_tflite(layers, *OUTPUTS), draw()[0][:500], {"input": (-2.5, 2.5)})
     signers = sorted(set(windows.signers[usable].tolist()) - {""})
-    save_model(path, content, list(LABELS), FEATURE_VERSION, offered=list(offered), signers=signers, **facts)
+    save_model(path, content, list(LABELS), FEATURE_VERSION, **{"offered": list(offered), "signers": signers, **facts})

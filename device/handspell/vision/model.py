@@ -20,9 +20,11 @@ SHIPPED = (
     "landmarks.tflite",
     "landmarks_live.tflite",
     "classifier.tflite",
-    "movement.tflite",
+    "decoder.tflite",
+    "review.tflite",
     "signs.tflite",
     "language.npz",
+    "weights.npz",
 )
 MANIFEST_FORMAT = 1
 MAX_MODEL_BYTES = 64 * 2**20

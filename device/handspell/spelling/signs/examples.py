@@ -10,8 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handspell.spelling.features import lengths
-from handspell.spelling.movement import states_of
+from handspell.spelling.features import lengths, states_of
 from handspell.spelling.profiles.likeness import turns_discounted
 from handspell.spelling.signs.sign import SignTake
 from handspell.spelling.signs.trace import (

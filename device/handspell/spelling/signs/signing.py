@@ -7,11 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from handspell.events import Event, Word
+from handspell.spelling.features import states_of
 from handspell.spelling.holds import Hold
-from handspell.spelling.movement import Z, states_of
 from handspell.spelling.signs.trace import LONGEST_SECONDS, Match, Resampler, Spotter
 from handspell.spelling.speller import Speller
-from handspell.spelling.word import WordInProgress
 from handspell.vision.hand import Hand
 
 _SETTLE_SECONDS = 0.4  # with no better match, before a sign is said
@@ -118,7 +117,7 @@ class SigningSpeller(Speller):
         return self._spelled(lambda hold: hold.end <= time + _EDGE_SECONDS) <= _SPELLED
 
     def _spelled(self, when: Callable[[Hold], bool]) -> float:
-        return sum(slot.hold.weight * slot.confidence**2 for slot in self._word.slots if when(slot.hold))
+        return sum(hold.clear_seconds for hold in self._word.letter_holds if when(hold))
 
     def _spelled_during(self, match: Match) -> float:
         return self._spelled(lambda hold: hold.end > match.start + _EDGE_SECONDS)
@@ -137,35 +136,35 @@ class SigningSpeller(Speller):
         in_passing = spelled < _PASSING_SHARE * (match.end - match.start)
         return match.confidence > _SURE and (in_passing or match.is_still or _edits_word(match))
 
-    def _end_word(self) -> list[Event]:
+    def _end_word(self, cut_short: bool, hand_left: bool) -> list[Event]:
         if not self.spotters or self._last is None:
-            return super()._end_word()
-        best, hand_left = self._best, self._last.time <= self._judged
+            return super()._end_word(cut_short, hand_left)
+        best = self._best
         if not hand_left and self._shown and _LAPSE_SECONDS < self._now - self._no_edit_at < _EDIT_SECONDS:
             return []
         if best is None:
-            return super()._end_word()
+            return super()._end_word(cut_short, hand_left)
         spelled = self._spelled_during(best) > _SPELLED
         if not hand_left and not spelled:  # A moving sign looks idle to the speller. A better match may come.
-            return super()._end_word()
+            return super()._end_word(cut_short, hand_left)
         if not hand_left and not best.is_still and self._now - best.end < _LAPSE_SECONDS:
             return []  # Its letters, once said, could not be taken back.
         visit = self._last.time - self._seen_since
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS and visit > _GLIMPSE_SECONDS
-        alone &= all(slot.hold.kind != Z for slot in self._word.slots)  # A Z's whole path was checked.
+        alone &= "z" not in self._word.text
         needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _needed_amid_movement(best)
         needed = max(needed, (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0)
         self._best = None
-        return (self._say(best) if best.confidence > needed else []) + super()._end_word()
+        return (self._say(best) if best.confidence > needed else []) + super()._end_word(cut_short, hand_left)
 
     def _take_back(self, match: Match) -> list[Event]:
         """Removes the letters that a sign was read as."""
-        word = self._word
+        self.decoder.forget()
         if _edits_word(match):
-            word.forget(match.start + _EDGE_SECONDS)
+            self._word.forget(match.start + _EDGE_SECONDS)
         else:
-            self._word = WordInProgress(self.classifier.labels, self._pace, word.held)
-        return self._show_progress()
+            self._begin_word(self._word.holds.current)
+        return self._show(self._word.text)
 
     def _say(self, match: Match) -> list[Event]:
         self._best, self._said = None, replace(match, end=self._now)
@@ -175,4 +174,6 @@ class SigningSpeller(Speller):
             return [*events, Word("word", match.text, self._now, self._words, match.start, match.confidence, (), ())]
         if match.text == "repeat":
             return [*events, Event("repeat", "", self._now)]
-        return events + (super()._end_word() if match.text == "space" else self.delete_letter())
+        return events + (
+            super()._end_word(cut_short=False, hand_left=False) if match.text == "space" else self.delete_letter()
+        )

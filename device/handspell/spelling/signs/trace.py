@@ -46,7 +46,7 @@ class Spotter(Protocol):
 
 
 class Resampler:
-    """States are those of movement.states_of. Two hands keep their places, whichever of them the tracker follows.
+    """States are those of features.states_of. Two hands keep their places, whichever of them the tracker follows.
 
     With `busier_first`, they change places when the second is clearly the one that is moving.
     """

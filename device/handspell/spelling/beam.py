@@ -1,0 +1,75 @@
+"""CTC beam search over the decoder's steps, with the language model inside it."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from handspell.spelling.decoder import AGAIN, BLANK, TOKENS, WIPE
+
+_WIDTH = 24
+_LEAST_EMISSION = math.log(3e-4)  # An unlikelier token is not tried, so no word list can bring it in.
+_MARGIN = 12.0  # below the best score, at which a hypothesis is dropped
+
+Shapes = tuple[str, ...]
+
+
+class Hypothesis(NamedTuple):
+    shapes: Shapes
+    score: float  # the log probability of all the ways to these shapes
+    times: tuple[float, ...]  # when each was made, on the likeliest way
+
+
+def log_sum(a: float, b: float) -> float:
+    return max(a, b) + math.log1p(math.exp(-abs(a - b)))
+
+
+class Beam:
+    def __init__(self, labels: list[str], prior: Callable[[Shapes], float], before: Shapes = ()) -> None:
+        """`prior` scores the start of a word. `before` ended the last word, and is what a first "again" repeats."""
+        self._tokens, self._prior, self._before = [*TOKENS, *labels], prior, before
+        self.keep(Hypothesis((), 0.0, ()))
+
+    def keep(self, hypothesis: Hypothesis) -> None:
+        """Drops all the others."""
+        self._paths = {(hypothesis.shapes, BLANK): hypothesis}
+        self.best, self._settled = hypothesis, True
+
+    def add(self, emission: np.ndarray, time: float, letter_time: float) -> None:
+        tokens = np.flatnonzero(emission > _LEAST_EMISSION).tolist()
+        only_blank = tokens == [BLANK]
+        if only_blank and self._settled:
+            return
+        scores = emission.tolist()
+        paths: dict[tuple[Shapes, int], Hypothesis] = {}
+        for (_, last), old in self._paths.items():
+            for token in tokens:
+                shapes, times = old.shapes, old.times
+                if token not in (BLANK, last):
+                    shapes, times = self._extended(old, token, letter_time if token >= len(TOKENS) else time)
+                _merge(paths, (shapes, token), Hypothesis(shapes, old.score + scores[token], times))
+        ranked = sorted(((new.score + self._prior(key[0]), key) for key, new in paths.items()), reverse=True)
+        self._paths = {key: paths[key] for score, key in ranked[:_WIDTH] if score > ranked[0][0] - _MARGIN}
+        self.best = max(self.hypotheses(), key=lambda each: each.score + self._prior(each.shapes))
+        self._settled = only_blank
+
+    def hypotheses(self) -> list[Hypothesis]:
+        merged: dict[Shapes, Hypothesis] = {}
+        for each in self._paths.values():
+            _merge(merged, each.shapes, each)
+        return list(merged.values())
+
+    def _extended(self, old: Hypothesis, token: int, time: float) -> tuple[Shapes, tuple[float, ...]]:
+        if token == WIPE:
+            return old.shapes[:-1], old.times[:-1]
+        if token >= len(TOKENS) and old.shapes[-1:] == (self._tokens[token],):  # Only "again" doubles a still letter.
+            return old.shapes, old.times
+        more = (old.shapes or self._before)[-1:] if token == AGAIN else (self._tokens[token],)
+        return old.shapes + more, old.times + (time,) * len(more)
+
+
+def _merge[K](hypotheses: dict[K, Hypothesis], key: K, new: Hypothesis) -> None:
+    if old := hypotheses.get(key):
+        new = Hypothesis(new.shapes, log_sum(old.score, new.score), (old if old.score > new.score else new).times)
+    hypotheses[key] = new

@@ -1,0 +1,41 @@
+"""The numbers that weigh the decoder against the language model, and turn their scores into a chance."""
+
+import io
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from handspell.vision.model import MODELS, read_model
+
+VERSION = 1
+
+
+class Evidence(NamedTuple):
+    """What tells whether a word was read rightly."""
+
+    lead: float  # log odds of this reading against all the others
+    spelled: float  # log probability that the hand was spelling
+    familiarity: float  # the language model's log odds
+    clarity: float  # the mean log probability that the classifier gave each letter
+    digits: float  # 1 if it has any
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Fitted by the recipe in models/build_weights.py."""
+
+    language: float
+    letter: float  # for each letter of a reading
+    double: float  # for each letter that repeats the last
+    evidence: tuple[float, ...]  # of a logistic regression: one for each kind of Evidence, then the intercept
+    threshold: float  # the least confidence of a word that is said
+
+    def confidence(self, evidence: Evidence) -> float:
+        return (1 + math.tanh(float(np.dot(self.evidence, [*evidence, 1])) / 2)) / 2
+
+
+def shipped_weights() -> Weights:
+    with np.load(io.BytesIO(read_model(MODELS / "weights.npz", VERSION).content)) as saved:
+        return Weights(**{name: values.tolist() for name, values in saved.items()})

@@ -1,0 +1,289 @@
+"""Acts out fingerspelling: one signer's pace and habits, with what was spelled when."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from handspell.spelling.features import lengths
+from handspell.training.choreography import Choreography, Key, rotation, rotation_vector
+
+WIPE_SIGN = "<"
+_TURNED_LETTERS = "ghpq"
+_FINGER_OF_JOINT = np.array([0, *[0] * 4, *np.repeat(range(1, 5), 4)])
+_LITTLE_FINGER_UP = "iyj"
+_WAYS_TO_DOUBLE = ("slide", "glide", "bounce", "reform")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A letter, "again" or a wipe, which can be told from `start` on, and is over at `end`."""
+
+    sign: str
+    start: float
+    end: float
+
+
+class Spelling:
+    def __init__(
+        self,
+        moves: Choreography,
+        letters_per_second: float,
+        durations: np.ndarray | None = None,
+        traced: dict[str, list[np.ndarray]] | None = None,
+    ) -> None:
+        """`durations` are real letters' lengths against their word's usual one, and `traced` real takes of J and Z."""
+        self.moves, self.period = moves, 1 / letters_per_second
+        self.marks: list[Mark] = []
+        self.holds: list[tuple[float, float]] = []
+        self._durations, self._traced = durations, traced or {}
+        self._random = random = moves.random
+        self._fluent = self.period < 0.5
+        self._change = min(
+            self.period * random.uniform(0.35, 0.7 if self.period > 0.2 else 0.9),
+            random.uniform(0.1, 0.3) + 0.15 * self.period,
+        )
+        self._steadiness = random.uniform(0, 1) * (1 if self._fluent else random.random())
+        self._liveliness = min(random.lognormal(-2.7, 0.9), 0.45)  # how far the hand strays for each letter, in palms
+        self._bounce = moves.one_of([0, 0, 1, 1.5]) * self._liveliness
+        self._drift = np.array([random.normal(-0.03, 0.06), random.normal(0, 0.03), 0])
+        self._unevenness = random.uniform(0.3, 1) if self._fluent else random.uniform(0.15, 0.65)
+        self._anticipation = random.uniform(0, 0.3) * self._fluent
+        self._ways = random.dirichlet([0.8, 0.8, 0.5, 0.5] if self._fluent else [0.8, 0.05, 0.7, 0.7])
+        self._wandering = moves.one_of([0, 0, random.uniform(0, 0.35)]) * (not self._fluent)  # palms a second
+        self._place = np.zeros(3)
+
+    def spell(self, word: str, last_hold: float = 0.0) -> None:
+        moves, random = self.moves, self._random
+        forms = [self._form(sign) for sign in word]
+        # A number's digits are often set side by side, the arm still on its way as the fingers arrive.
+        stride = random.uniform(0, 1) * (re.sub("[ovwf]", "", word).isdigit() and random.random() < 0.7)
+        for number, sign in enumerate(word):
+            hold = self._hold_seconds(first=number == 0, last=number == len(word) - 1)
+            hold += last_hold * (number == len(word) - 1)
+            doubled = word[number + 1 : number + 2] == sign
+            if number and sign == word[number - 1] and sign not in "jz" + WIPE_SIGN:
+                self._repeat(hold)
+            elif sign in ("j", "z", WIPE_SIGN):
+                self._trace(sign, forms[number], hold, number == 0, number == len(word) - 1, twice=doubled)
+            else:
+                middle = 0 < number < len(word) - 1
+                key = self._placed(self._blended(forms, word, number) if middle else forms[number], sign)
+                if middle and self.period < 0.22 and random.random() < 0.04:  # hardly made at all
+                    key, hold = key.shaped_towards(forms[number + 1], random.uniform(0.3, 0.6)), 0.005
+                late = stride * random.random() * bool(number)
+                self._place[0] -= stride * bool(number)
+                self._reach(key.moved(late - stride * bool(number)), first=number == 0)
+                start = moves.now
+                if late:
+                    moves.go(moves.keys[-1].moved(-late), random.uniform(0.1, 0.3))
+                    self.holds.append((start, moves.now))
+                self._hold(hold * (random.uniform(0.1, 1) if doubled and number else 1))
+                self.marks.append(Mark(sign, start, moves.now))
+
+    def _hold_seconds(self, first: bool, last: bool) -> float:
+        random = self._random
+        usual = random.lognormal(0, 0.35) if self._durations is None else self.moves.one_of(self._durations)
+        hold = max(self.period * usual**self._unevenness - self._change, 0.01, 0.12 * self.period)
+        if first or last:
+            hold += random.uniform(0.05, 0.7) * min(4 * self.period, 1) + (random.random() < 0.08) * random.random() * 2
+        return float(hold)
+
+    def _form(self, sign: str) -> Key:
+        shape = {"j": "i", "z": self.moves.one_of(list("11111ddxk")), WIPE_SIGN: "5"}.get(sign, sign)
+        return self.moves.form(shape, bent=self._fluent and self._random.random() < 0.4)
+
+    def _blended(self, forms: list[Key], word: str, number: int) -> Key:
+        """At speed, each finger keeps some of the letter before or starts on the next, the little one most of all."""
+        key, random = forms[number], self._random
+        for other in (number - 1, number + 1):
+            shares = random.random(5) ** 2 * self._anticipation
+            if (
+                word[other] in _LITTLE_FINGER_UP
+                and word[number] not in "asmnt"
+                and random.random() < self._anticipation
+            ):
+                shares[4] = random.random()
+            key = key.shaped_towards(forms[other], shares[_FINGER_OF_JOINT, None])
+        return key
+
+    def _placed(self, key: Key, sign: str) -> Key:
+        random = self._random
+        self._place = self._place + self._drift + random.normal(0, (0.03, 0.03, 0.01))
+        place = self._place + random.normal(0, self._liveliness * np.array([1, 1, 0.2]))
+        if sign in _TURNED_LETTERS:  # The wrist stays, so the palm swings; and some drop the arm too.
+            swing = ((0, 0.7) - (key.turn @ key.shape[0])[:2]) * random.uniform(0, 1.2)
+            dip = self.moves.one_of([0, 0, random.uniform(0, 1.3 if sign in "pq" else 0.6)])
+            return replace(key, place=place + np.array([swing[0], swing[1] + dip, 0]))
+        homeward = self._steadiness * rotation_vector(self.moves.home @ key.turn.T)
+        return Key(key.shape, rotation(homeward + random.normal(0, 0.6 * self._liveliness, 3)) @ key.turn, place)
+
+    def _hold(self, seconds: float) -> None:
+        moves, random = self.moves, self._random
+        key, start = moves.keys[-1], moves.now
+        while seconds - (moves.now - start) > 0.8 and random.random() < 0.6:  # A long hold shifts now and then.
+            moves.wait(random.uniform(0, min(seconds - (moves.now - start) - 0.6, 1.5)))
+            shift = random.normal(0, (0.25, 0.18, 0.05, 9, 9, 7)) * random.uniform(0.3, 1.2)
+            moves.go(key := self._loosened(key.moved(*shift), random.normal(0, 0.03)), random.uniform(0.25, 0.6))
+        seconds -= moves.now - start
+        settling = random.normal(0, self._liveliness * np.array([0.5, 0.5, 0.1, 25, 25, 15])) * min(4 * seconds, 1)
+        settling[:2] += random.normal(0, self._wandering * min(seconds, 1.5), 2)
+        # The fingers may go on closing, or begin to open.
+        moves.go(self._loosened(key.moved(*settling), random.normal(0, 0.03)), seconds)
+        self.holds.append((start - 0.15 * self._change, moves.now + 0.15 * self._change))
+
+    def _reach(self, key: Key, first: bool) -> None:
+        moves, random = self.moves, self._random
+        if first:
+            self._arrive(key)
+            return
+        last = moves.keys[-1]
+        turning = float(np.linalg.norm(rotation_vector(key.turn @ last.turn.T)))
+        seconds = self._change * random.lognormal(0, 0.2) * (1 + 0.3 * turning)
+        # Fingers open to let the thumb by, and learners often relax between letters, or falter.
+        opening = moves.one_of([0, random.uniform(0, 0.3), random.uniform(0, min(0.15 + self.period, 0.8))])
+        # The wrist may turn before the fingers change, or after.
+        via = replace(_halfway(last, key), shape=last.shaped_towards(key, random.beta(2, 2)).shape)
+        if turning > 0.9 and random.random() < 0.4:
+            via = replace(moves.one_of([last, key]), shape=moves.one_of([last, key]).shape, place=via.place)
+            via = _halfway(via, _halfway(via, _halfway(last, key)))
+        via = via.shaped_towards(moves.form(moves.one_of(list("55cb"))), opening)
+        via = via.moved(0, -self._bounce, -0.1 * self._bounce)
+        falters = self.period > 0.7 and random.random() < 0.15
+        moves.go(via, seconds / 2, stop=falters)
+        if falters:
+            moves.go(via.shaped_towards(key, random.uniform(0, 0.5)), random.uniform(0.05, 0.25) * self.period)
+        moves.go(key, seconds / 2)
+
+    def _arrive(self, key: Key) -> None:
+        """A first letter may be made on the way up, or only after a moment in some idle shape. The arm may settle."""
+        moves, random = self.moves, self._random
+        slowness = max(self.period, 0.4) ** 0.6
+        near = key.moved(*random.normal(0, (0.4, 0.4, 0.1, 12, 12, 8))) if random.random() < 0.25 else key
+        target = near
+        if idles := random.random() < (0.06 if self._fluent else 0.3):
+            idle = moves.form(moves.one_of([*"eeoocsamn5b", "none"]))
+            target = replace(near, shape=idle.shaped_towards(moves.form("c"), random.uniform(0.1, 0.5)).shape)
+            target = _halfway(target, replace(target, turn=moves.home))
+        if moves.keys:
+            last, seconds = moves.keys[-1], random.uniform(0.25, 0.7) * max(slowness, 1)
+            via = _halfway(last, target).shaped_towards(moves.one_of([last, target, target]), random.random())
+            moves.go(via, seconds / 2, stop=False)
+            moves.go(target, seconds / 2, stop=idles or near is key)
+        else:
+            moves.go(target, 0)
+        if idles:
+            moves.go(
+                target.shaped_towards(key, random.uniform(0, 0.3)), random.uniform(0.01, 0.2) * min(self.period, 2)
+            )
+            moves.go(near, self._change)
+        if near is not key:
+            moves.go(key, random.uniform(0.2, 0.9) * slowness)
+
+    def _repeat(self, hold: float) -> None:
+        moves, random = self.moves, self._random
+        key, start = moves.keys[-1], moves.now
+        seconds = min(max(self._change, 0.15), 0.4) * random.uniform(0.8, 1.8)
+        plainness = np.clip(self.period / 0.35, 1, 4) ** 0.45  # A slow signer makes sure of being seen.
+        way = _WAYS_TO_DOUBLE[random.choice(len(self._ways), p=self._ways)]
+        if way in ("slide", "glide"):  # Mostly outwards. A glide never stops, and is all that there is of the letter.
+            x = moves.one_of([-1] * 7 + [1]) * random.lognormal(-0.4 if way == "slide" else -0.6, 0.35) * plainness
+            self._place = self._place + np.array([x * moves.one_of([1, 1, 0.3]), 0, 0])
+            arc = moves.one_of([0, 0, random.uniform(0, 0.3)])
+            end = key.moved(x, random.normal(0, 0.08), 0, random.normal(0, 8), 0, x * random.uniform(0, 18))
+            via = _halfway(key, end).moved(0, -arc * abs(x))
+            if way == "glide":
+                seconds, hold = seconds * random.uniform(1, 1.6), hold * random.uniform(0, 0.6)
+            if random.random() < 0.3:
+                via = self._loosened(via, random.uniform(0, 0.2))
+        else:
+            end = key.moved(random.normal(-0.08, 0.14))
+            if way == "bounce":
+                size = moves.one_of([-1, 1]) * random.uniform(0.45, 1) * plainness
+                nod = size * random.uniform(-20, 35)
+                sideways = moves.one_of([0, 0, random.normal(0, 0.6)])
+                via = key.moved(
+                    size * sideways, size * random.uniform(0.25, 0.6), size * random.uniform(0, 0.2), pitch=nod
+                )
+            else:
+                via = self._loosened(key, random.uniform(0.11, 0.3) * plainness**0.5)
+        moves.go(via, seconds * 0.55, stop=False)
+        moves.go(end, seconds * 0.55)
+        self._hold(hold)
+        self.marks.append(Mark("again", start + 0.3 * seconds, moves.now))
+
+    def _loosened(self, key: Key, palms: float) -> Key:
+        slack = self.moves.form("5").shaped_towards(self.moves.form("c"), self._random.uniform(0, 0.8))
+        return key.shaped_towards(slack, min(palms / lengths(slack.shape - key.shape).mean(), 1))
+
+    def _trace(self, sign: str, form: Key, hold: float, first: bool, last: bool, twice: bool) -> None:
+        moves, random = self.moves, self._random
+        if self.marks and self.marks[-1].sign == "again" and sign == "z" and not first:
+            return  # Both were traced at once.
+        at_once = twice and sign == "z" and random.random() < 0.5
+        if sign in self._traced and not at_once and self.period > 0.35 and random.random() < 0.35:
+            take = moves.one_of(self._traced[sign])
+            lead = self._change + 0.2 * first
+            start = moves.now + lead * bool(moves.keys)
+            moves.replay(take, len(take) / random.uniform(0.7, 2.2), lead)
+            self.marks.append(Mark(sign, start + 0.3, moves.now))
+            return
+        key = self._placed(moves.form("v") if at_once else form, sign)
+        if sign == "j" and not first and self.marks[-1].sign == "i" and random.random() < 0.7:
+            moves.go(self._loosened(moves.keys[-1], random.uniform(0.1, 0.25)), self._change / 2, stop=False)
+        pointing = moves.one_of([random.uniform(0, 50), random.uniform(30, 90)])
+        self._reach(key := key.moved(pitch=pointing, roll=random.uniform(0, 30)) if sign == "z" else key, first)
+        moves.wait(hold * random.uniform(0, 1 if first else 0.7))
+        start, seconds = moves.now, np.clip(self.period, 0.22, 1.5) ** 0.6 * random.uniform(0.6, 1.9)
+        {"j": self._trace_j, "z": self._trace_z, WIPE_SIGN: self._wipe}[sign](seconds)
+        known = start + 0.7 * (moves.now - start)
+        if sign == "j" and last and random.random() < 0.25:  # The hand turns back as it leaves.
+            moves.go(key, random.uniform(0.2, 0.5))
+            moves.wait(random.uniform(0, 0.1))
+        else:
+            moves.wait(min(hold, 2.5) * random.uniform(0, 1 if last else 0.6))
+        self.marks.append(Mark(sign, known, moves.now))
+        if at_once:
+            self.marks.append(Mark("again", known, moves.now + 0.07))
+
+    def _trace_j(self, seconds: float) -> None:
+        moves, random = self.moves, self._random
+        key = moves.keys[-1]
+        reach, dip, twist = random.uniform(0, 1.4) ** 2, random.uniform(0, 130), random.uniform(70, 175)
+        lean = random.uniform(0, 85)
+        if random.random() < 0.15:  # drawn with the arm
+            reach, dip, twist, lean = random.uniform(1, 2.2), 0.4 * dip, 0.3 * twist, 0.3 * lean
+        if random.random() < 0.4:
+            key = key.moved(0, -random.uniform(0.1, 0.6), pitch=-10)
+            moves.go(key, 0.25 * seconds)
+        low = key.moved(random.normal(0, 0.25) * reach, 0.2 + reach, yaw=-0.4 * twist, pitch=dip, roll=0.4 * lean)
+        if random.random() < 0.4:  # Blurred and end-on, the little finger is often lost.
+            key = replace(key, shape=moves.form(moves.one_of(list("iiiysaq"))).shape)
+            low = replace(low, shape=moves.form(moves.one_of(list("samqo"))).shape)
+        moves.go(low, 0.5 * seconds, stop=False)
+        across, height = random.uniform(0.2, 0.9) * reach, random.uniform(0, 0.7) * reach
+        moves.go(key.moved(across, height, yaw=-twist, pitch=random.uniform(0, 0.7) * dip, roll=lean), 0.5 * seconds)
+
+    def _trace_z(self, seconds: float) -> None:
+        moves, random = self.moves, self._random
+        key, size, wrist = moves.keys[-1], np.exp(random.uniform(-1, 1.2)), random.uniform(0, 1)
+        across = np.array([-size * (1 - 0.8 * wrist), 0, 0, 20 * wrist, 0, -35 * wrist])
+        across *= moves.one_of([1] * 9 + [-1])  # Some draw it for the listener.
+        down = np.array([0, size * (1 - 0.8 * wrist), 0, 0, 35 * wrist, 0]) * random.uniform(0.4, 1.1)
+        end_on = random.random() < 0.35  # A finger that points at the camera is taken for many things.
+        for corner in (across, down, across + down):
+            reached = key.moved(*corner * random.normal(1, 0.15, 6))
+            if end_on:
+                reached = reached.shaped_towards(moves.form(moves.one_of(list("xxgqpl"))), random.random())
+            moves.go(reached, 0.4 * seconds * random.uniform(0.8, 1.2))
+
+    def _wipe(self, _: float) -> None:
+        moves, random = self.moves, self._random
+        x = moves.one_of([-1, 1]) * random.uniform(1.5, 3.2)
+        wiped = moves.keys[-1].moved(x, random.normal(0, 0.2), yaw=random.normal(0, 20), roll=x * random.uniform(0, 15))
+        moves.go(wiped, random.uniform(0.22, 0.6))
+
+
+def _halfway(first: Key, second: Key) -> Key:
+    turn = rotation(rotation_vector(second.turn @ first.turn.T) / 2) @ first.turn
+    return Key((first.shape + second.shape) / 2, turn, (first.place + second.place) / 2)

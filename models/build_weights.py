@@ -1,0 +1,192 @@
+"""Fits weights.npz on every other row of the dictionary.
+
+That is one clear signer, spelling dictionary words. So each clip is also read as a harder signer would give it, and
+as if it were a code that the language model does not know.
+"""
+
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from itertools import product
+from pathlib import Path
+from string import ascii_lowercase
+
+import click
+import numpy as np
+from provenance import facts_of
+from rapidfuzz.distance import Levenshtein
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+from sklearn.linear_model import LogisticRegression
+from split import Sources
+from tqdm import tqdm
+
+from handspell import Reader
+from handspell.dataset import Recording, listed_clips
+from handspell.evaluation.scoring import DICTIONARY, clip_key, replay
+from handspell.events import Event
+from handspell.media.videos import read_frames
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.features import palm_centre, palm_size
+from handspell.spelling.language import Language
+from handspell.spelling.speller import Speller
+from handspell.spelling.weights import VERSION, Evidence, Weights
+from handspell.spelling.word import Reading
+from handspell.spelling.wording import Wording
+from handspell.training.poses import viewed
+from handspell.training.quantise import save_model
+from handspell.vision.hand import Hand
+from handspell.vision.model import MODELS
+
+NAME = "weights.npz"
+MOST_COST_TO_CODES = 0.008  # of their characters
+LEAST_PRECISION = 0.95  # of the words that are said
+CODE_SHARE = 0.2  # of what is spelled
+_UNFITTED = Weights(0.5, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
+
+Track = list[tuple[Hand | None, float]]
+
+
+class Ciphered(Language):
+    """Takes each letter for another, so that an English word is a random code to it."""
+
+    def _odds(self, word: str, whole: bool) -> float:
+        return super()._odds(word.translate(str.maketrans(ascii_lowercase, _CIPHER)), whole)
+
+
+_CIPHER = "".join(np.random.default_rng(0).permutation(list(ascii_lowercase)))
+
+
+class _Recorder(Speller):
+    def read(self, track: Track) -> list[Reading]:
+        self._readings: list[Reading] = []
+        replay(self, track)
+        return self._readings
+
+    def _word_event(self, reading: Reading) -> Event:
+        self._readings.append(reading)
+        return super()._word_event(reading)
+
+
+def fitting_clips(data: Path) -> list[Recording]:
+    return [clip for clip in listed_clips(data / DICTIONARY) if clip.signer == "d01"][::2]
+
+
+def tracked(clips: list[Recording]) -> Iterator[tuple[str, Track]]:
+    reader = Reader()
+    for clip in tqdm(clips, "Tracking", disable=None, leave=False):
+        track = []
+        for rgb, seconds in read_frames(clip.path):
+            reader.feed(rgb, seconds)
+            track.append((reader.hand, seconds))
+        reader.finish()
+        yield clip.text, track
+
+
+def harder(track: Track, random: np.random.Generator) -> Iterator[Track]:
+    """As recorded; faster and at half the frame rate; and as the joints alone of another hand, from another angle."""
+    yield track
+    yield [(hand, seconds / 1.4) for hand, seconds in track[::3]]
+    angles, build = random.normal(0, (0.2, 0.15, 0.1))[:, None], random.normal(0, 0.025, (21, 3))
+
+    def other(hand: Hand) -> Hand:
+        centre = palm_centre(hand.points)
+        pose = viewed((hand.points - centre)[None], *angles)[0] + build * palm_size(hand.points)
+        return Hand((pose + centre).astype(np.float32))
+
+    pace = random.uniform(0.7, 1.6)
+    yield [(hand and other(hand), seconds / pace) for hand, seconds in track]
+
+
+def _readings(tracks: list[tuple[str, Track]], language: Language, weights: Weights) -> list[tuple[str, Reading]]:
+    """Each word that was read, with the label or the word of it that it is nearest to."""
+    speller = _Recorder(Classifier(), language)
+    speller.wording = Wording(language, True, weights)
+    found = []
+    for label, track in tqdm(tracks, "Reading", disable=None, leave=False):
+        for reading in speller.read(track):
+            meant = min((label.replace(" ", ""), *label.split()), key=lambda w: Levenshtein.distance(w, reading.text))
+            # A number with a sign of its own may be two clear letters. No reading of those would be right.
+            if not (meant.isdigit() and reading.text.isalpha()):
+                found.append((meant, reading))
+    return found
+
+
+def search_weights(readings: list[tuple[str, Reading]]) -> Weights:
+    """The weights under which the right readings are likeliest, of those that cost codes little."""
+    english, code = (Wording(language, True, _UNFITTED) for language in (Language(), Ciphered()))
+    tables = []
+    for meant, reading in readings:
+        if meant.isalpha():
+            rows = [
+                (
+                    each.score,
+                    len(each.shapes),
+                    sum(a == b for a, b in zip(each.shapes, each.shapes[1:], strict=False)),
+                    english.familiarity(each.shapes),
+                    code.familiarity(each.shapes),
+                    Levenshtein.distance(meant, "".join(each.shapes)),
+                )
+                for each in reading.hypotheses
+            ]
+            tables.append(np.array(rows))
+    characters = sum(len(meant) for meant, _ in readings if meant.isalpha())
+
+    def surprise(bonuses: np.ndarray, language: float) -> float:
+        total = 0.0
+        for table, (column, share) in product(tables, ((3, 1 - CODE_SHARE), (4, CODE_SHARE))):
+            scores = table[:, 0] + table[:, 1:3] @ bonuses + language * table[:, column]
+            total += share * (logsumexp(scores) - logsumexp(scores[table[:, 5] == table[:, 5].min()]))
+        return total
+
+    def code_error(bonuses: np.ndarray, language: float) -> float:
+        best = (table[(table[:, 0] + table[:, 1:3] @ bonuses + language * table[:, 4]).argmax()] for table in tables)
+        return sum(row[5] for row in best) / characters
+
+    fitted = minimize(lambda x: surprise(x[:2], x[2]), [0, 0, 0.5], tol=1e-3).x
+    bonuses = fitted[:2]
+    language = next(
+        weight
+        for weight in np.linspace(fitted[2], 0, 21)
+        if code_error(bonuses, weight) - code_error(bonuses, 0) <= MOST_COST_TO_CODES
+    )
+    bonuses = minimize(surprise, bonuses, (language,), tol=1e-3).x
+    return replace(_UNFITTED, language=float(language), letter=float(bonuses[0]), double=float(bonuses[1]))
+
+
+def calibrated(weights: Weights, read: Callable[[Language], list[tuple[str, Reading]]]) -> Weights:
+    mix = [
+        (*each, share) for kind, share in ((Language, 1 - CODE_SHARE), (Ciphered, CODE_SHARE)) for each in read(kind())
+    ]
+    evidence = np.array([reading.evidence for _, reading, _ in mix])
+    right, shares = np.array([meant == reading.text for meant, reading, _ in mix]), np.array([row[2] for row in mix])
+    fit = LogisticRegression().fit(evidence, right, shares)
+    confidence = fit.predict_proba(evidence)[:, 1]
+    order = np.argsort(-confidence)
+    precision = (right * shares)[order].cumsum() / shares[order].cumsum()
+    threshold = confidence[order][np.flatnonzero(precision >= LEAST_PRECISION)[-1]]
+    return replace(weights, evidence=(*fit.coef_[0].tolist(), float(fit.intercept_[0])), threshold=float(threshold))
+
+
+def save(weights: Weights, clips: list[Recording], sources: Sources) -> None:
+    content = io.BytesIO()
+    np.savez(content, **asdict(weights))
+    facts = {"values": asdict(weights), "clips": sorted(clip_key(clip.path) for clip in clips)}
+    facts |= facts_of(NAME, sources, {clip.signer for clip in clips}) if clips else {}
+    save_model(MODELS / NAME, content.getvalue(), [], VERSION, **facts)
+
+
+def fit(recorded: list[tuple[str, Track]]) -> Weights:
+    random = np.random.default_rng(0)
+    tracks = [(label, variant) for label, track in recorded for variant in harder(track, random)]
+    weights = search_weights(_readings(tracks, Language(), _UNFITTED))
+    return calibrated(weights, lambda language: _readings(tracks, language, weights))
+
+
+def build(sources: Sources) -> None:
+    clips = fitting_clips(sources.data)
+    if not (MODELS / NAME).exists():
+        save(_UNFITTED, [], sources)  # A reader needs some, to track the clips with.
+    weights = fit(list(tracked(clips)))
+    save(weights, clips, sources)
+    click.echo(weights)

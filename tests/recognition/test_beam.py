@@ -1,0 +1,64 @@
+import math
+from collections import Counter
+from itertools import groupby, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from handspell.spelling.beam import Beam
+from handspell.spelling.decoder import TOKENS
+
+CLASSES = [*TOKENS, "a", "b"]
+
+
+def searched(steps, prior=lambda shapes: 0.0, before=()):
+    beam = Beam(["a", "b"], prior, before)
+    for time, chances in enumerate(steps):
+        beam.add(np.log([chances.get(name, 1e-12) for name in CLASSES]), time, time - 0.5)
+    return beam
+
+
+def sure(*names):
+    return [{name: 1.0} for name in names]
+
+
+@pytest.mark.parametrize(
+    ("names", "text"),
+    [
+        (["a", "a", "blank", "b"], "ab"),
+        (["a", "blank", "a"], "a"),
+        (["a", "again", "again", "b"], "aab"),
+        (["a", "again", "blank", "again"], "aaa"),
+        (["z", "again"], "zz"),
+        (["a", "b", "wipe", "j"], "aj"),
+        (["wipe", "again", "a"], "a"),
+    ],
+)
+def test_tokens_become_letters(names, text):
+    assert "".join(searched(sure(*names)).best.shapes) == text
+
+
+def test_a_word_may_begin_by_repeating_the_letter_that_ended_the_last():
+    assert searched(sure("again", "a"), before=("b",)).best.shapes == ("b", "a")
+
+
+def test_a_still_letter_is_timed_by_its_hold():
+    assert searched(sure("a", "blank", "j")).best.times == (-0.5, 2)
+
+
+@given(st.lists(st.tuples(*[st.floats(0.2, 1)] * 3), min_size=1, max_size=3))
+def test_each_reading_gets_the_chance_of_all_its_alignments(weights):
+    steps = [dict(zip(("blank", "a", "b"), np.divide(row, sum(row)), strict=True)) for row in weights]
+    wanted = Counter()
+    for path in product(*steps):
+        shapes = tuple(name for name, _ in groupby(name for name in path if name != "blank"))
+        wanted[shapes] += math.prod(step[name] for step, name in zip(steps, path, strict=True))
+    assert {each.shapes: math.exp(each.score) for each in searched(steps).hypotheses()} == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(("chance", "text"), [(0.3, "b"), (1e-5, "a")])
+def test_the_prior_settles_a_doubt_but_brings_in_no_letter_that_was_not_seen(chance, text):
+    beam = searched([{"a": 1 - chance, "b": chance}], lambda shapes: 100.0 * (shapes == ("b",)))
+    assert beam.best.shapes == (text,)
