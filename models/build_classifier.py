@@ -7,7 +7,7 @@ import click
 from mediapipe_source import CACHE
 from posed_forms import render_fluent_letters
 from provenance import facts_of
-from rendered_forms import render_forms
+from rendered_forms import exact_forms, render_forms
 from split import FOLDS, Sources, fold_of
 
 from handspell.training.examples import Examples, gather
@@ -19,17 +19,17 @@ NAME = "classifier.tflite"
 
 
 @cache
-def real_and_rendered(sources: Sources) -> tuple[Examples, Examples]:
-    sightings = Sightings(CACHE / "sightings")
-    render_forms(CACHE / "rendered")
-    return gather(sources.data, sightings, sources.allows), gather(CACHE / "rendered", sightings)
+def real_hands(sources: Sources) -> Examples:
+    return gather(sources.data, Sightings(CACHE / "sightings"), sources.allows)
 
 
 def _train(sources: Sources, paths: dict[int | None, Path]) -> None:
     """`paths` are for the fold that each model lacks."""
-    real, rendered = real_and_rendered(sources)
+    sightings = Sightings(CACHE / "sightings")
+    render_forms(CACHE / "rendered")
+    rendered = gather(CACHE / "rendered", sightings) + exact_forms()
     render_fluent_letters(sources.data, CACHE / "posed")
-    people = real + gather(CACHE / "posed", Sightings(CACHE / "sightings"), sources.allows)
+    people = real_hands(sources) + gather(CACHE / "posed", sightings, sources.allows)
     for fold, path in paths.items():
         examples = people.of_signers(lambda signer, fold=fold: fold_of(signer) != fold) + rendered
         facts = facts_of(NAME, sources, set(examples.signers.tolist()))

@@ -1,76 +1,81 @@
-"""Trains decoder.tflite and review.tflite.
+"""Trains decoder.tflite and review.tflite. Each stage is kept in .cache/decoder/, so a stopped run goes on."""
 
-Each stage is kept in .cache/decoder/, so a run that was stopped goes on where it was."""
-
+import lzma
+import pickle
 import zlib
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-import plain_words
-from build_classifier import real_and_rendered
-from caching import code_hash, data_hash, kept
+import train_passes
+from build_classifier import real_hands
+from caching import code_hash, data_hash
 from mediapipe_source import CACHE
 from provenance import facts_of
+from rendered_forms import exact_forms
+from scipy.special import softmax
 from split import Sources
-from tqdm import trange
 
 from handspell.spelling import ticks
-from handspell.training import choreography, episodes, filming, gestures, handshapes, recurrent, scenes, spelling
-from handspell.training.dense import Layers
+from handspell.spelling.features import geometry
+from handspell.state import write_atomically
+from handspell.training import episodes, handshapes, scenes
+from handspell.training.dense import Layers, forward
 from handspell.training.examples import Examples
 from handspell.training.quantise import save_model
 from handspell.vision.model import MODELS
 
-PARTS, EPISODES_A_PART, PLAIN_EPISODES, WHOLE_EPOCHS = 16, 5_000, 7_000, 4
-_UNNAMED_SHARE = 0.05
 _CLASSIFIER_EFFORT = 0.5
+# A stranger's form comes near another shape's with this chance, times the root of how often the two are confused:
+# the root, as new people make mistakes that are rare in ours.
+_LOOKALIKE = 0.1
 
 
 def half_of(signer: str) -> int:
     return zlib.crc32(signer.encode()) % 2
 
 
-def part(number: int, shapes: Examples, classifier: Layers, material: scenes.Material) -> list[episodes.Episode]:
-    forms, random, made = choreography.Handshapes(shapes), np.random.default_rng(number), []
-    for _ in trange(EPISODES_A_PART, desc=f"Acting part {number + 1} of {PARTS}", disable=None, leave=False):
-        named = random.random() > _UNNAMED_SHARE
-        made.append(episodes.episode_of(scenes.Scene(forms, material, random, named), classifier, named, random))
-    return made
+def _mistakes(classifier: Layers, strangers: Examples) -> np.ndarray:
+    """For each shape, the chances that it is given."""
+    chances = softmax(forward(classifier, geometry(strangers.poses)), 1)
+    groups = [(strangers.labels == shape) & (strangers.fluent == fluent) for shape in ticks.SHAPES for fluent in (0, 1)]
+    means = np.ma.masked_invalid([chances[rows].sum(0) / (rows.sum() or np.nan) for rows in groups])
+    return means.reshape(len(ticks.SHAPES), 2, -1).mean(1).filled(0)
 
 
-def acted(examples: Examples, material: scenes.Material) -> tuple[list[list[episodes.Episode]], Path]:
-    """The episodes of each epoch, and the folder that they are kept in.
-
-    Each half of the signers is read by a classifier of the other half, so that its errors are a stranger's.
-    """
-    folder = CACHE / "decoder" / (data_hash(examples.poses) + code_hash(handshapes))
-    parts = folder / code_hash(choreography, spelling, gestures, scenes, filming, episodes, ticks)
-    made, plain = [], []
-    for half in range(2):
-        own = np.isin(examples.signers, [each for each in set(examples.signers.tolist()) if half_of(each) == half])
-        train = partial(handshapes.train_on_joints, examples.only(~own), list(ticks.SHAPES), 256, _CLASSIFIER_EFFORT)
-        classifier = kept(folder / f"classifier{half}", train)
-        make = partial(plain_words.episodes, PLAIN_EPISODES // 2, classifier, np.random.default_rng([1, half]))
-        plain += kept(parts / f"plain{half}-{code_hash(plain_words)}", make)
-        for number in range(half, PARTS, 2):
-            make = partial(part, number, examples.only(own), classifier, material)
-            made.append((number, kept(parts / f"part{number}", make)))
-    everything = [episode for _, some in sorted(made, key=lambda each: each[0]) for episode in some]
-    # While the learning rate falls, each epoch has half as many, and the plainly spelled words too.
-    return [everything] * WHOLE_EPOCHS + [everything[::2] + plain, everything[1::2] + plain], parts
+def stock_of(examples: Examples, material: scenes.Material) -> train_passes.Stock:
+    people = [examples.of_signers(lambda signer, half=half: half_of(signer) == half) for half in range(2)]
+    labels = list(ticks.SHAPES)
+    classifiers = [
+        handshapes.train_on_joints(other + exact_forms(), labels, 256, _CLASSIFIER_EFFORT) for other in people[::-1]
+    ]
+    confused = np.mean(list(map(_mistakes, classifiers, people)), 0)
+    chances = _LOOKALIKE * np.sqrt((confused + confused.T) / 2)
+    np.fill_diagonal(chances, 0)
+    mistaken = {
+        shape: {other: chance for other, chance in zip(labels, row, strict=True) if chance > 0.006}
+        for shape, row in zip(labels, chances.tolist(), strict=True)
+    }
+    joints = [Examples(own.poses.astype(np.float16), own.appearance[:, :0], own.labels, own.signers) for own in people]
+    return train_passes.Stock(joints, classifiers, mistaken, material)
 
 
-def build(sources: Sources) -> None:
-    real, rendered = real_and_rendered(sources)
+def stocked(sources: Sources) -> tuple[Path, set[str]]:
+    """The folder that training needs, and the signers in it."""
     # No one in any video is used, so that every clip can be scored with this one model.
-    examples = real.of_signers(lambda signer: not signer.startswith("v")) + rendered
+    examples = real_hands(sources).of_signers(lambda signer: not signer.startswith("v"))
     material = scenes.material_in(sources.data, sources.allows)
     if sources.open_only:  # The real letters' lengths come with no licence.
         material = replace(material, durations=None)
-    epochs, folder = acted(examples, material)
-    network = recurrent.train(epochs, folder / f"{code_hash(recurrent, plain_words)}-{PARTS}-{len(epochs)}.pt")
+    folder = CACHE / "decoder" / (data_hash(examples.poses) + code_hash(handshapes))
+    if not (path := folder / train_passes.STOCK).exists():
+        write_atomically(path, lzma.compress(pickle.dumps(vars(stock_of(examples, material))), preset=2))
+    return folder, {*examples.signers.tolist(), *material.signers}
+
+
+def build(sources: Sources) -> None:
+    folder, signers = stocked(sources)
+    network = train_passes.trained(folder)
     for name, one_pass in (("decoder.tflite", network.streaming), ("review.tflite", network.review)):
-        facts = facts_of(name, sources, {*examples.signers.tolist(), *material.signers})
+        facts = facts_of(name, sources, signers)
         save_model(MODELS / name, one_pass.as_tflite(), list(episodes.CLASSES), ticks.VERSION, **facts)

@@ -1,14 +1,16 @@
-"""Builds language.npz from SCOWL, the 1990 US census names and wordfreq.
+"""Builds language.npz from SCOWL, the 1990 US census names, wordfreq, and the addresses and phone numbers in DATA.
 
 Needs Debian's `apt-get download`, and pip. Nothing is installed.
 """
 
 import io
+import re
 import subprocess
 import sys
 import tarfile
 import tempfile
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +30,13 @@ SOURCES = [
     "SCOWL 2020.12.07, by Kevin Atkinson",
     "US Census Bureau 1990 name files, from names 0.3.0",
     "wordfreq 3.1, by Robyn Speer",
+    "g01",
 ]
 # Words as people write them, brands and initials among them. Spelling is for rarer words, so the counts are flattened.
 WRITTEN_WORDS, WRITTEN_SHARE, WRITTEN_POWER = 60_000, 0.45, 0.55
+LONGEST_NUMBER = 12
+SENTENCE_WEIGHT = 20  # There are so many phrases for each.
+CUE_SHARE, CUE_COUNT = 0.3, 5  # A word announces a number if one follows it this often.
 
 
 def word_shares(folder: Path) -> Counter[str]:
@@ -81,15 +87,39 @@ def letter_model(shares: Counter[str]) -> np.ndarray:
     return chances
 
 
+def number_tables(phrases: list[str], sentences: str) -> dict[str, np.ndarray]:
+    """The phrases have few doses and dates, so half of each distribution is even."""
+    lines = [re.findall("[a-z0-9]+", phrase) for phrase in phrases]
+    numbers = [word for line in lines for word in line if word.isdigit()]
+    numbers += ["".join(line) for line in lines if len(line) > 1 and "".join(line).isdigit()]  # with no dashes
+    pairs = [pair for line in lines for pair in pairwise(line)]
+    seen, followed = Counter(word for word, _ in pairs), Counter(word for word, after in pairs if after.isdigit())
+    seen.update(re.findall("[a-z]+", sentences) * SENTENCE_WEIGHT)
+    cues = [word for word, count in followed.items() if count >= max(CUE_COUNT, CUE_SHARE * seen[word])]
+
+    def shares(values: list[int], size: int) -> np.ndarray:
+        return (np.bincount(values, minlength=size) / len(values) + 1 / size) / 2
+
+    return {
+        "number_lengths": shares([min(len(number), LONGEST_NUMBER) - 1 for number in numbers], LONGEST_NUMBER),
+        "first_digits": shares([int(number[0]) for number in numbers], 10),
+        "numbers_after_numbers": np.mean([after.isdigit() for word, after in pairs if word.isdigit()]),
+        "before_numbers": np.array(sorted(word for word in cues if word.isalpha() and len(word) > 1)),
+    }
+
+
 def as_steps(chances: np.ndarray) -> np.ndarray:
     return np.rint(-np.log(chances) * STEPS_A_NAT).clip(0, 255).astype(np.uint8)
 
 
-def build(_: Sources) -> None:
+def build(sources: Sources) -> None:
     with tempfile.TemporaryDirectory() as folder:
         listed = word_shares(Path(folder))
     shares = with_written_words(listed)
     words = sorted(shares, key=word_key)
+    phrases, sentences = (
+        (sources.data / f"fluent/{name}.txt").read_text("utf-8").lower() for name in ("phrases", "sentences")
+    )
     content = io.BytesIO()
     np.savez_compressed(
         content,
@@ -97,6 +127,7 @@ def build(_: Sources) -> None:
         word_keys=np.array([word_key(word) for word in words], np.uint32),
         word_costs=as_steps(np.array([shares[word] for word in words])),
         word_is_listed=np.array([word in listed for word in words]),
+        **number_tables(phrases.splitlines(), sentences),
     )
     facts = {"sources": SOURCES, "fed_by": {}, "words": len(words)}
     save_model(MODELS / "language.npz", content.getvalue(), list(ALPHABET), VERSION, **facts)

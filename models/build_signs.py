@@ -8,10 +8,11 @@ from functools import partial
 
 import click
 import numpy as np
-from build_classifier import real_and_rendered
+from build_classifier import real_hands
 from caching import code_hash, data_hash, kept
 from mediapipe_source import CACHE
 from provenance import facts_of
+from rendered_forms import exact_forms
 from split import Sources
 
 from handspell.evaluation.sign_takes import labelled_takes
@@ -27,9 +28,9 @@ BAR = 0.85
 
 
 def build(sources: Sources) -> None:
-    real, rendered = real_and_rendered(sources)
+    real = real_hands(sources)
     # Words are generated from photos and single frames, so that no one in a sequence or a video is in them.
-    shapes = Handshapes(real.of_signers(lambda signer: signer.startswith(("p", FLUENT_SIGNERS))) + rendered)
+    shapes = Handshapes(real.of_signers(lambda signer: signer.startswith(("p", FLUENT_SIGNERS))) + exact_forms())
     takes = [take for take in labelled_takes(sources.data) if sources.allows(take.signer)]
     version = data_hash(real.poses) + code_hash(signs, acted_signs, choreography, spelling, gestures, filming)
     kept_windows = CACHE / "signs" / f"windows-{version}"

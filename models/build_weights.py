@@ -7,6 +7,7 @@ as if it were a code that the language model does not know.
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from string import ascii_lowercase
@@ -104,11 +105,10 @@ def _readings(tracks: list[tuple[str, Track]], language: Language, weights: Weig
     speller.wording = Wording(language, True, weights)
     found = []
     for label, track in tqdm(tracks, "Reading", disable=None, leave=False):
-        for reading in speller.read(track):
-            meant = min((label.replace(" ", ""), *label.split()), key=lambda w: Levenshtein.distance(w, reading.text))
-            # A number with a sign of its own may be two clear letters. No reading of those would be right.
-            if not (meant.isdigit() and reading.text.isalpha()):
-                found.append((meant, reading))
+        for speller.digits in (True, False) if label.isdigit() else (False,):
+            for reading in speller.read(track):
+                labels = label.replace(" ", ""), *label.split()
+                found.append((min(labels, key=partial(Levenshtein.distance, reading.text)), reading))
     return found
 
 
@@ -123,8 +123,8 @@ def search_weights(readings: list[tuple[str, Reading]]) -> Weights:
                     each.score,
                     len(each.shapes),
                     sum(a == b for a, b in zip(each.shapes, each.shapes[1:], strict=False)),
-                    english.familiarity(each.shapes),
-                    code.familiarity(each.shapes),
+                    english.familiarity("".join(each.shapes)),
+                    code.familiarity("".join(each.shapes)),
                     Levenshtein.distance(meant, "".join(each.shapes)),
                 )
                 for each in reading.hypotheses

@@ -3,29 +3,27 @@
 A very careful signer, a still picture and a camera that drops frames all look like this, and acted scenes never do.
 """
 
-from string import ascii_lowercase
+from string import ascii_lowercase, digits
 
 import numpy as np
 from rendered_hand import POSES, Performance, joint_pixels
-from tqdm import trange
 
-from handspell.spelling.classifier import DIGIT_SHAPES
 from handspell.training.dense import Layers
 from handspell.training.episodes import Episode, Script, episode_from
 from handspell.training.filming import Film
-from handspell.training.scenes import RESERVED_FOR_NUMBERS
 from handspell.training.spelling import WIPE_SIGN, Mark
 
+_HEIGHT = 480
 _STILL = list("abcdefghiklmnopqrstuvwxy")
 _SIGNS = [*ascii_lowercase * 3, *"jz134578"]
 
 
-def _performed(fps: float, random: np.random.Generator) -> tuple[list[np.ndarray | None], Script]:
+def _performed(fps: float, times: np.ndarray, random: np.random.Generator) -> tuple[list[np.ndarray | None], Script]:
     pace = float(np.exp(random.uniform(np.log(0.8), np.log(min(5.5, fps / 2.2)))))
-    signs = random.choice(_SIGNS, random.choice([1, 2, 2, 2, 3, 4, 5]))
+    numeric = random.random() < 0.2
+    signs = random.choice(list(digits) if numeric else _SIGNS, random.choice([1, 2, 2, 2, 3, 4, 5]))
     text = "".join(sign * (1 + (random.random() < 0.12)) + WIPE_SIGN * (random.random() < 0.02) for sign in signs)
-    if random.random() < 0.06:
-        text = random.choice(["~", "l" + random.choice(list("134578"))])
+    text = "~" if random.random() < 0.04 else text
     performance = Performance(text, pace, random.choice(["slide", "bounce", "reform"]), seed=random.integers(2**31))
     marks, holds = [], []
     for before, letter in zip([None, *performance.letters], performance.letters, strict=False):
@@ -33,11 +31,11 @@ def _performed(fps: float, random: np.random.Generator) -> tuple[list[np.ndarray
             marks.append(Mark(letter.text, letter.start + 0.7 * (letter.formed - letter.start), letter.end))
             continue
         again = before and before.text == letter.text
-        marks.append(Mark("again" if again else DIGIT_SHAPES.get(letter.text, letter.text), letter.start, letter.end))
+        marks.append(Mark("again" if again else letter.text, letter.start, letter.end))
         holds.append((letter.start - 0.04, letter.end + 0.04))
-    spelled = marks and not RESERVED_FOR_NUMBERS.fullmatch(text)
-    hands = [points for points, _ in performance.joints(fps)]
-    return hands, Script(pace, [marks], holds) if spelled else Script(pace, [], [])
+    hands = [joint_pixels(performance.pose(time)) for time in times[times < performance.seconds]]
+    script = Script(pace, [marks] if marks else [], holds, numeric and random.random() < 0.5)
+    return [points if points[:, 1].mean() < _HEIGHT else None for points in hands], script
 
 
 def _cut_together(fps: float, random: np.random.Generator) -> tuple[list[np.ndarray | None], Script]:
@@ -57,14 +55,16 @@ def _cut_together(fps: float, random: np.random.Generator) -> tuple[list[np.ndar
     return hands, Script(pace, [marks], [(mark.start, mark.end) for mark in marks])
 
 
-def episodes(count: int, classifier: Layers, random: np.random.Generator) -> list[Episode]:
-    made = []
-    for _ in trange(count, desc="Spelling plainly", disable=None, leave=False):
-        fps = float(random.choice([4, 8, 10, 15, 15, 15, 30, 30]))
-        hands, script = (_cut_together if random.random() < 0.25 else _performed)(fps, random)
-        seen = np.array([hand is not None for hand in hands])
-        frames = np.arange(seen.argmax(), len(seen) - seen[::-1].argmax())
-        jitter = random.choice([0, 0.5, 1, 2.5]) * random.standard_normal((len(hands), 21, 3), np.float32)
-        points = np.array([hands[n] + jitter[n] for n in np.maximum.accumulate(frames * seen[frames])], np.float32)
-        made.append(episode_from(Film(frames / fps, points, seen[frames]), fps, script, classifier, True, random))
-    return made
+def episode(classifier: Layers, random: np.random.Generator) -> Episode:
+    fps = float(random.choice([4, 8, 10, 15, 15, 15, 30, 30]))
+    times = np.arange(60 * fps) / fps
+    if random.random() < 0.25:
+        hands, script = _cut_together(fps, random)
+    else:
+        times += random.uniform(0, random.choice([0, 0.9]) / fps, len(times))
+        hands, script = _performed(fps, times, random)
+    seen = np.array([hand is not None for hand in hands])
+    frames = np.arange(seen.argmax(), len(seen) - seen[::-1].argmax())
+    jitter = random.choice([0, 0.5, 1, 2.5]) * random.standard_normal((len(hands), 21, 3), np.float32)
+    points = np.array([hands[n] + jitter[n] for n in np.maximum.accumulate(frames * seen[frames])], np.float32)
+    return episode_from(Film(times[frames], points, seen[frames]), fps, script, classifier, True, random)

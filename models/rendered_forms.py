@@ -4,9 +4,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from rendered_hand import POSES, rig
+from rendered_hand import POSES, joint_pixels, rig
 from rendered_hand.render import cut_out
 
+from handspell.spelling.features import APPEARANCE_SIZE, pose_of
+from handspell.training.examples import Examples
+
+SHAPES = "abcdefghiklmnopqrstuvwxy134578"
 SIGNERS = 6
 PHOTOS_A_LABEL = 20
 _SECOND_FORMS = {
@@ -93,7 +97,7 @@ def _second_form(label: str, random: np.random.Generator) -> np.ndarray:
     elif label in "mn":  # straight fingers, hanging from a dropped wrist
         for finger in [_INDEX, _MIDDLE, _RING][: 2 + (label == "m")]:
             pose[finger, _BENDS] = 85, 20, 5
-        pose[_WRIST, :3] = random.uniform(-10, 35), random.uniform(25, 75), random.normal(0, 10)
+        pose[_WRIST, :3] = random.uniform(-10, 35), random.uniform(25, 115), random.normal(0, 10)
     elif label == "x":  # a slight hook, from the front
         pose[_INDEX, _BENDS] = random.uniform(-10, 20), random.uniform(45, 85), random.uniform(45, 70)
         pose[_WRIST, 0] = random.uniform(-10, 80)
@@ -127,7 +131,7 @@ def photo(pose: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def render_forms(folder: Path) -> None:
     """Writes folder/SIGNER/LABEL/N.png, where they are not there yet."""
     for signer in range(SIGNERS):
-        for number, label in enumerate([*"abcdefghiklmnopqrstuvwxy134578", "other"]):
+        for number, label in enumerate([*SHAPES, "other"]):
             place = folder / f"rendered{signer}" / label
             place.mkdir(parents=True, exist_ok=True)
             fluent = PHOTOS_A_LABEL // 2 if label.isdigit() else PHOTOS_A_LABEL * (1 + (label in ("n", "o", "other")))
@@ -136,3 +140,11 @@ def render_forms(folder: Path) -> None:
                     random = np.random.default_rng([signer, number, take])
                     pose = (_fluent_form if take < fluent else _second_form)(label, random)
                     cv2.imwrite(str(path), photo(_varied(pose, random), random)[..., ::-1])
+
+
+def exact_forms() -> Examples:
+    """The rig's own joints, as a tracker with no errors would give them."""
+    random, labels = np.random.default_rng(0), np.repeat(list(SHAPES), PHOTOS_A_LABEL)
+    points = np.array([joint_pixels(_varied(POSES[label].copy(), random)) for label in labels])
+    unseen = np.full((len(labels), APPEARANCE_SIZE), np.nan, np.float16)
+    return Examples(pose_of(points), unseen, labels, np.full(len(labels), "rendered-rig"))

@@ -38,7 +38,7 @@ class Reader:
     """Reads fingerspelling from the frames of one camera or clip. Use it from one thread.
 
     `literal` turns the language model off. `words` are the user's own, which win near-ties.
-    `model` is a handshape classifier to use in place of the shipped one. See `set_signs` for the rest.
+    `model` is a handshape classifier to use in place of the shipped one. See `set_signs` and `digits` for the rest.
     """
 
     def __init__(
@@ -48,6 +48,7 @@ class Reader:
         model: ModelPath | None = None,
         signs: Sequence[Sign] = (),
         built_in_signs: Iterable[str] = (),
+        digits: bool = False,
     ) -> None:
         self._literal = literal
         self.finder = HandFinder()
@@ -55,6 +56,7 @@ class Reader:
         self._second = SecondHand(self.finder)
         self.speller = SigningSpeller(Classifier(model), None)
         self.set_words(words)
+        self.digits = digits
         self._built_in: list[BuiltInSigns] = []
         self.set_signs(signs, built_in_signs)
         self._longest_side = self._sparse_frames = 0
@@ -87,6 +89,14 @@ class Reader:
     def delete_letter(self) -> list[Event]:
         return self.speller.delete_letter()
 
+    def end_word(self) -> list[Event]:
+        """A space: ends the word in progress, and goes on following the hand."""
+        return self.speller.end_word()
+
+    def enter(self, text: str, seconds: float) -> list[Event]:
+        """Ends the word in progress, and gives `text`, such as a symbol, as the next word."""
+        return [*self.end_word(), self.speller.enter(text, seconds, seconds)]
+
     def set_words(self, words: Iterable[str], literal: bool | None = None) -> None:
         """Sets the user's own words and, unless it is None, whether the language model is off."""
         words = _listed(words, "words")
@@ -100,6 +110,15 @@ class Reader:
             names = _listed(built_in, "built_in_signs")
             self._built_in = [BuiltInSigns(names)] if names else []
         self.speller.use([*personal, *self._built_in])
+
+    @property
+    def digits(self) -> bool:
+        """Number mode, in which only digits are read. A change applies from the next word on."""
+        return self.speller.digits
+
+    @digits.setter
+    def digits(self, digits: bool) -> None:
+        self.speller.digits = bool(digits)
 
     @property
     def hand(self) -> Hand | None:

@@ -49,6 +49,11 @@ class Signer:
         self.modes.edge(False, self.now)
         return self.show(hand, 0.55).show(NO_HAND, 0.2)
 
+    def double_tap(self, gap=0.15):
+        self.modes.edge(True, self.now)
+        self.modes.edge(False, self.wait(0.1).now)
+        return self.wait(gap).press()
+
     def wait(self, seconds):
         self.now += seconds
         self.modes.advance(self.now)
@@ -205,6 +210,101 @@ def test_a_lesson_outlasts_the_idle_time_and_is_told_what_cut_it_short(interrupt
     assert not signer.wait(40).modes.lesson.done
     interrupt(signer)
     assert lesson.done and lesson.progress.verdict == f"Stopped, as {cause}."
+
+
+def test_a_double_tap_switches_between_letters_and_numbers_and_says_the_word_in_progress():
+    signer = Signer().double_tap().show("a24" + PAUSE + "789")
+    assert screen_for(signer.status) == Screen("hand seen", "789_", "24", badge="numbers")
+    assert not signer.double_tap().show("mg").status.digits
+    assert signer.double_tap().show("b5" + PAUSE).said == ["24", "789", "mg", "5"]
+
+
+def test_the_first_of_two_taps_is_not_kept_waiting_and_a_slow_second_is_a_tap():
+    signer = Signer()
+    signer.modes.edge(True, signer.now)
+    signer.modes.edge(False, signer.wait(0.1).now)
+    assert signer.wait(0.07).status.mode is Mode.SPELLING
+    assert Signer().double_tap(gap=0.45).status.mode is Mode.READY
+
+
+@pytest.mark.parametrize(
+    ("lengths", "mode"), [((0.1, 1.0), Mode.SPELLING), ((1.0, 0.1), Mode.SPELLING), ((0.1, 0.1, 0.1), Mode.READY)]
+)
+def test_a_hold_beside_a_tap_is_no_double_tap_and_a_third_tap_stops(lengths, mode):
+    signer = Signer()
+    for seconds in lengths:
+        signer.modes.edge(True, signer.now)
+        signer.modes.edge(False, signer.wait(seconds).now)
+        signer.wait(0.15)
+    assert (signer.status.mode, signer.status.digits) == (mode, False)
+
+
+@given(st.lists(st.floats(0.0001, 0.02), max_size=4), st.integers(1, 2))
+def test_bounce_neither_makes_nor_spoils_a_double_tap(bounces, taps):
+    signer, gaps = Signer(), [0.15, *bounces, *bounces, 0.1, *bounces, *bounces] * taps
+    for down, at in zip(itertools.cycle([True, False]), itertools.accumulate(gaps)):
+        signer.modes.edge(down, signer.now + at)
+    assert (signer.wait(3).status.mode, signer.status.digits) == (Mode.SPELLING, taps == 2)
+
+
+def test_a_double_tap_takes_back_the_unsure_word_that_its_first_tap_accepted():
+    signer = Signer().press().show("hi" + PAUSE + "vw" + DOUBT).wait(1).double_tap()
+    assert signer.said == ["hi", "vw", "<cut off>"] and (signer.status.word, signer.status.digits) == ("hi", True)
+    accepted, withdrawn = signer.events[-2:]
+    assert withdrawn.as_dict() == {"kind": "correction", "text": "", "time": accepted.time, "id": accepted.id}
+    assert signer.show("26" + PAUSE).double_tap().said[3:] == ["26"]
+
+
+@pytest.mark.parametrize("always", [False, True])
+@pytest.mark.parametrize(
+    "end",
+    [
+        Signer.press,
+        lambda signer: signer.modes.stop(),
+        lambda signer: signer.wait(31),
+        lambda signer: (signer.modes.lend(), signer.modes.begin()),
+        lambda signer: signer.modes.end_conversation(),
+    ],
+)
+def test_number_mode_never_reaches_the_next_person(always, end):
+    signer = Signer(always=always).wait(3600)
+    signer.modes.set_digits(True)
+    assert signer.wait(29).status.digits
+    end(signer)
+    signer.modes.start()
+    assert not signer.status.digits and signer.show("hi" + PAUSE).texts("word") == ["hi"]
+
+
+def test_number_mode_outlasts_a_hold_a_lost_picture_and_the_quiet_before_it():
+    signer = Signer().press().show("hi" + PAUSE).wait(175).double_tap().show("1").press(1.0)
+    signer.modes.lose_sight()
+    assert signer.wait(10).status.digits and signer.modes.reader.digits
+
+
+def test_the_switch_ends_the_word_as_it_was_begun_and_does_nothing_twice():
+    signer = Signer()
+    signer.modes.set_digits(False)
+    assert signer.status.mode is Mode.READY
+    signer.press().show("bed").modes.set_digits(True)
+    signer.show("1").modes.set_digits(True)
+    assert signer.show("2" + PAUSE).said == ["bed", "12"]
+
+
+def test_number_mode_stays_off_in_a_lesson_and_while_the_camera_is_lent():
+    signer = Signer().press()
+    signer.modes.follow_lesson(Lesson(SimpleNamespace(prompts=["a"], instruction="")))
+    signer.modes.set_digits(True)
+    assert signer.modes.in_lesson and not signer.status.digits
+    signer.modes.lend()
+    signer.modes.set_digits(True)
+    assert (signer.status.mode, signer.status.digits) == (Mode.LENT, False)
+
+
+@pytest.mark.parametrize(("speak", "said"), [("words", ["jo", "<@>"]), ("letters", ["j", "o", "<@>"])])
+def test_a_symbol_follows_the_word_in_progress(speak, said):
+    signer = Signer(speak).press().show("jo")
+    signer.modes.enter("@")
+    assert (signer.said, signer.texts("word"), signer.status.partial) == (said, ["jo", "@"], "")
 
 
 def test_what_the_lights_and_the_screen_show():

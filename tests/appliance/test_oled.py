@@ -21,8 +21,8 @@ def oled(box, tmp_path, monkeypatch):
     return oled
 
 
-def wait_for_screen(oled, *lines):
-    expected = np.array(draw(Screen(*lines)))
+def wait_for_screen(oled, *lines, badge=""):
+    expected = np.array(draw(Screen(*lines, badge=badge)))
     wait_for(lambda: oled.on and (oled.pixels == expected).all())
 
 
@@ -33,6 +33,15 @@ def test_it_shows_letters_words_and_hints_and_is_let_go_when_lent(box, oled):
     box.show(PAUSE + DARK)
     wait_for_screen(oled, "watching", "hi", "too dark")
     assert box.service.lend(30) and not oled.on and oled.open_buses == 0
+
+
+def test_it_shows_number_mode_clear_of_the_heading(box, oled):
+    box.boot().service.broadcast.add(panel.Oled(DisplaySettings()))
+    box.service.call(box.service.modes.switch_digits)
+    box.show("24")
+    wait_for_screen(oled, "hand seen", "24_", badge="numbers")
+    badge = np.array(draw(Screen(badge="numbers")))
+    assert badge.any() and not (badge & np.array(draw(Screen("hand seen", "88_")))).any()
 
 
 def test_it_is_optional_and_is_found_when_plugged_in(box, oled, monkeypatch):

@@ -39,6 +39,14 @@ def test_the_built_in_signs_are_those_of_the_settings(build):
     assert not reads_the_sign()
 
 
+def test_number_mode_outlasts_an_edit_of_the_settings():
+    tutor = Tutor(Settings())
+    tutor.digits = True
+    save_settings("spelling", {"literal": True})
+    tutor.refresh(load_settings())
+    assert tutor.setup.settings.spelling.literal and tutor.digits
+
+
 def test_the_box_gives_its_reader_each_edit_of_the_words_and_of_literal(monkeypatch):
     tutor, given = Tutor(Settings()), []
     monkeypatch.setattr(tutor, "set_words", lambda words, literal: given.append((words, literal)))

@@ -124,6 +124,8 @@ def test_on_a_laptop_keys_are_the_button_and_the_terminal_shows_all(pi):
     for sign, text in [("h", "[H]  h"), ("i", "[I]  hi"), (PAUSE, "[ ]  hi "), ("u", "hi u")]:
         pi.show(sign)
         wait_for(lambda text=text: appears(text))
+    os.write(terminal, b"n")
+    wait_for(lambda: appears("numbers [ ]  hi u"))
     os.write(terminal, b"q")
     assert service.wait(30) == 0
     assert termios.tcgetattr(line)[3] & termios.ECHO

@@ -1,5 +1,6 @@
-"""What the terminal's line and the OLED say about an unsure word."""
+"""What the terminal's line and the OLED say about an unsure or a corrected word."""
 
+from handspell.appliance.conversation import Correction
 from handspell.appliance.panel import screen_for
 from handspell.appliance.status import Status
 from handspell.appliance.terminal import CLEAR_LINE, StatusLine
@@ -19,6 +20,16 @@ def test_an_accepted_word_replaces_the_unsure_one_and_a_new_conversation_starts_
     line.on_event(word("word", "xq", 2))
     line.close()
     assert capsys.readouterr().err.removeprefix(CLEAR_LINE).strip() == "xq a?b"
+
+
+def test_joined_words_are_one_entry(capsys):
+    line = StatusLine()
+    for number, text in enumerate(["jo", "@", "x"], 1):
+        line.on_event(word("word", text, number))
+    for number, text in (2, ""), (3, ""), (1, "jo@x"), (0, "from before a restart"):
+        line.on_event(Correction("correction", text, 0.0, number))
+    line.close()
+    assert capsys.readouterr().err.removeprefix(CLEAR_LINE).strip() == "jo@x"
 
 
 def test_the_offer_to_say_an_unsure_word_comes_before_a_hint():

@@ -14,8 +14,10 @@ from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
+from fakes.pupil import FPS, SIZE, save_clip, save_photo
 from media.samples import ffmpeg, quadrants, rotate, word
 from PIL import Image
+from rendered_hand import spell
 
 from handspell.cli import main
 from handspell.cli import read as read_command
@@ -329,6 +331,17 @@ def test_the_real_reader_reads_variants_of_a_photo_alike(tmp_path):
     (exif := Image.Exif())[0x0112] = 6
     picture.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "sideways.jpg", exif=exif)
     assert [record["text"] for record in records(read("--json", tmp_path))] == [letter["text"]] * 6
+
+
+def test_digits_applies_to_videos_and_photos_in_every_output(tmp_path):
+    save_clip(tmp_path / "in" / "a.avi", (rgb for rgb, _ in spell("206", fps=FPS, size=SIZE)))
+    save_photo(tmp_path / "in" / "b.jpg", "v")
+    shutil.copy(tmp_path / "in" / "a.avi", tmp_path / "in" / "c.avi")
+    out = tmp_path / "out"
+    result = read(tmp_path / "in", "--digits", "--json", "--srt", out, "--annotate", out)
+    assert [record["text"] for record in records(result)] == ["206", "2", "206"]
+    assert "\n206\n" in (out / "c.srt").read_text() and (out / "c.annotated.mp4").exists()
+    assert not any(map(str.isalpha, read(CLIP, "--digits").stdout))
 
 
 def test_a_real_signer(data, played):

@@ -26,7 +26,7 @@ class Pi(contextlib.ExitStack):
         environment = {
             **os.environ,
             "PATH": self.card.search_path,
-            "PYTHONPATH": str(Path(__file__).parents[1]),
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])),
             **self.header.environment,
             "FAKE_PI": str(self.folder),
             "FAKE_READER": "" if real_reader else "1",

@@ -17,7 +17,7 @@ def picture(sign=NO_HAND, wrist_x=100):
 class ScriptedReader:
     def __init__(self, on_freeze=None):
         self.hand = self.hint = None
-        self.frames_fed = 0
+        self.frames_fed, self.digits = 0, False
         self._on_freeze = on_freeze
         self._letters, self.sign, self._seconds, self._words = [], NO_HAND, -np.inf, 0
 
@@ -31,7 +31,7 @@ class ScriptedReader:
         self.hand = None if self.sign in (NO_HAND, DARK) else types.SimpleNamespace(points=points)
         if self.sign == FREEZE:
             self._on_freeze()
-        if self.sign.isalnum() and self.sign != before:
+        if (self.sign.isdigit() if self.digits else self.sign.isalnum()) and self.sign != before:
             self._letters.append(Letter(self.sign, seconds, seconds, 0.9))
             return [self._partial()]
         return self._end_word("unsure" if self.sign == DOUBT else "word") if self.sign in (PAUSE, DOUBT) else []
@@ -46,6 +46,14 @@ class ScriptedReader:
         events = [self._partial()]
         self.hand, self.sign, self._seconds = None, NO_HAND, -np.inf
         return events
+
+    def end_word(self):
+        return self._end_word("word")
+
+    def enter(self, text, seconds):
+        events = self.end_word()
+        self._words += 1
+        return [*events, Word("word", text, seconds, self._words, seconds, 1.0, (), ())]
 
     def delete_letter(self):
         del self._letters[-1:]

@@ -45,10 +45,6 @@ def test_a_j_made_slowly_with_the_wrist_alone():
     assert read((draw(POSES["i"] + turn * np.interp(t, (1, 2.5), (0, 165))), t) for t in times) == "j"
 
 
-def test_the_sign_for_24_is_not_said_as_letters():
-    assert read(spell("l4")) == ""
-
-
 def test_three_words_with_the_hand_never_lowered():
     assert read(spell("bad cup sun", lower_between_words=False)) == "bad cup sun"
 

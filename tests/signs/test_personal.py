@@ -81,6 +81,33 @@ def test_commands_edit_the_word_in_progress(name, command, text):
     assert said(speller, spelled("cab"), signed(name), spelled("le")) == text
 
 
+@pytest.mark.parametrize(("command", "symbol"), [("at", "@"), ("dot", "."), ("dash", "-"), ("slash", "/")])
+def test_a_symbol_ends_the_word_in_progress_and_is_a_word_of_its_own(command, symbol):
+    speller = Reader(literal=True, signs=[taught("circle", command, is_command=True)]).speller
+    events = play(speller, joints(chained(spelled("cab"), signed("circle"), spelled("le"))))
+    assert [(event.id, event.text) for event in events if event.kind == "word"] == [(1, "cab"), (2, symbol), (3, "le")]
+    assert said(speller, signed("circle")) == symbol
+
+
+def test_in_number_mode_phrases_and_built_in_signs_are_silent_and_commands_work():
+    reader = Reader(signs=[taught("circle", "Yes"), taught("knock", "dash", True)], built_in_signs=["i love you"])
+    assert [said(reader.speller, signed(name)) for name in ("circle", "horns")] == ["Yes", "i love you"]
+    reader.digits = True
+    assert not any(char.isalpha() for name in ("circle", "horns") for char in said(reader.speller, signed(name)))
+    assert said(reader.speller, spelled("34"), signed("knock"), spelled("78")) == "34 - 78"
+
+
+def test_a_symbol_that_is_entered_ends_the_word_and_the_held_letter_is_not_read_again():
+    reader, events, poses = Reader(literal=True), [], chained(spelled("cab"), [POSES["b"]] * 20, spelled("le"))
+    pressed_at = len(chained(spelled("cab"))) - len(lowered())
+    for number, points in enumerate(joints(poses)):
+        events += reader.speller.feed(None if points is None else Hand(points), number / FPS)
+        if number == pressed_at:
+            events += reader.enter("@", number / FPS)
+    words = [event for event in events + reader.finish() + reader.enter(".", 0) if event.kind == "word"]
+    assert [(word.id, word.text) for word in words] == [(1, "cab"), (2, "@"), (3, "le"), (4, ".")]
+
+
 def test_the_repeat_sign_makes_the_box_say_the_last_word_again():
     speech, emitted = Mock(spec=Speaks), []
     modes = Modes(Settings().changed("spelling", always=True), speech, emitted.append)

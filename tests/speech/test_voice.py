@@ -7,10 +7,13 @@ import wave
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from handspell.hardware.speaker import SpeechError
 from handspell.speech import voice
 from handspell.speech.initials import is_initials
+from handspell.speech.spelled import spelled_form
 from handspell.speech.voice import Voice
 from handspell.web.preferences import voices
 
@@ -18,8 +21,8 @@ LETTER_NAMES = "eI bi: si: di: i: Ef dZi: eItS aI dZeI keI El Em En oU pi: kju: 
 
 
 def bare(phonemes):
-    """Without stress, pauses and gaps."""
-    return re.sub(r"_[:!|]?|[\s',;_]", "", phonemes)
+    """Without stress, pauses and gaps, or the marks for a variant of a sound."""
+    return re.sub(r"_[:!|]?|[\s',;_]|(?<=t)2|(?<=I)#", "", phonemes)
 
 
 def said(text, spelled=False):
@@ -53,10 +56,90 @@ def test_the_rule_tells_initials_from_words_and_names_whether_listed_or_not():
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("us", "us"), ("zoe", "zoe"), ("206", "two, zero, six"), ("a1", "a, one"), ("a b", "a, b"), ("a cat", "a cat")],
+    [("us", "us"), ("zoe", "zoe"), ("a1", "a, one"), ("a b", "a, b"), ("a cat", "a cat")],
 )
-def test_spelled_words_stay_words_and_digits_come_one_by_one(text, words):
+def test_spelled_words_stay_words(text, words):
     assert said(text, spelled=True) == plainly(words)
+
+
+def phrases(text, spelled=True):
+    """What is said between pauses."""
+    return [bare(line) for line in Voice().phonemes(text, spelled).split("\n") if line.strip()]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("0", "zero"),
+        ("24", "twenty four"),
+        ("100", "one hundred"),
+        ("206", "two hundred six"),
+        ("5000", "five thousand"),
+        ("02", "zero two"),
+        ("007", "zero zero seven"),
+        ("1990", "nineteen ninety"),
+        ("1905", "nineteen oh five"),
+        ("1900", "nineteen hundred"),
+        ("2005", "two thousand five"),
+        ("2024", "twenty twenty four"),
+        ("4821", "four eight two one"),
+        ("98101", "nine eight one, zero one"),
+        ("5550100", "five five five, zero one zero zero"),
+        ("2065550100", "two zero six, five five five, zero one zero zero"),
+        ("12065550100", "one, two zero six, five five five, zero one zero zero"),
+        ("206-555-0100", "two zero six, five five five, zero one zero zero"),
+        ("206.555.0100", "two zero six, five five five, zero one zero zero"),
+        ("123456789012", "one two three four, five six seven eight, nine zero one two"),
+        ("2-26-1990", "two, dash, twenty six, dash, nineteen ninety"),
+        ("02/26/1990", "zero two, slash, twenty six, slash, nineteen ninety"),
+        ("1990-2005", "nineteen ninety, dash, two thousand five"),
+        ("20 4", "twenty, four"),
+        ("-5", "minus five"),
+        ("0.25mg", "zero point two five, m, g"),
+        ("5mg/ml", "five, m, g, slash, m, l"),
+        ("6f", "six, f"),
+        ("2b", "two, b"),
+        ("2am", "two, a, m"),
+        ("room12", "room, twelve"),
+        ("21st", "twenty first"),
+        ("11st", "eleven, s, t"),
+        ("anna@mail.com", "a, n, n, a, at, m, a, i, l, dot, c, o, m"),
+        ("my-site.org/24", "m, y, dash, s, i, t, e, dot, o, r, g, slash, two, four"),
+        ("mary-jane", "mary, dash, jane"),
+    ],
+)
+def test_spelled_numbers_codes_and_addresses_are_said_as_people_say_them(text, words):
+    assert phrases(text) == [plainly(part) if len(part) > 1 else letter_by_letter(part) for part in words.split(", ")]
+
+
+@given(st.text("0123456789", min_size=1, max_size=40), st.booleans())
+def test_a_code_keeps_every_digit_in_its_order(digits, english):
+    script = spelled_form(f"0{digits}", english)
+    assert re.sub("[ ,]", "", script) == f"0{digits}" and not re.search(r"\d\d|(\d ){4}", script)
+
+
+@pytest.mark.parametrize("spelled", [False, True])
+@pytest.mark.parametrize(("symbol", "name"), [("@", "at"), (".", "dot"), ("-", "dash"), ("/", "slash")])
+def test_a_lone_symbol_is_said_by_its_name(symbol, name, spelled):
+    assert said(symbol, spelled) == plainly(name)
+
+
+@pytest.mark.parametrize("text", ["24", "1990", "2065550100", "Anna.B@mail.com", "www.example.io/a", "example.org"])
+def test_a_typed_number_or_address_sounds_as_a_spelled_one_does(text):
+    assert phrases(text, spelled=False) == phrases(text)
+
+
+def test_an_address_in_a_sentence_is_spelled_out_and_the_rest_is_not():
+    assert said("Write to jo@x.io.") == said("Write to j, o, at, x, dot, i, o.")
+    assert said("tea and/or milk, e.g. now") == plainly("tea and/or milk, e.g. now")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("24", "24"), ("1905", "1905"), ("0.5", "null, Punkt, fünf"), (".", "Punkt")]
+)
+def test_another_language_has_its_own_names_for_numbers_and_symbols(text, words):
+    german = Voice("de")
+    assert bare(german.phonemes(text, spelled=True)) == bare(german.phonemes(words))
 
 
 def test_another_language_keeps_its_short_words():

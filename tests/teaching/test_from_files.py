@@ -66,6 +66,16 @@ def test_a_folder_named_with_a_phrase_or_a_command_is_a_sign(tmp_path):
     assert read("--profile", "anna", tmp_path / "mine" / "Some water%3F") == ["Some water?"]
 
 
+def test_a_symbol_is_taught_from_a_folder_or_the_camera_and_its_name_alone_is_a_phrase(tmp_path):
+    save_clip(tmp_path / "mine" / "symbol-at" / "1.avi", (draw(pose, SIZE) for pose in signed("knock")[::2]))
+    save_clip(tmp_path / "mine" / "Dot" / "1.avi", holding(("5", 1.5)))
+    assert handspell("teach", "--profile", "anna", "--from", tmp_path / "mine").exit_code == 0
+    assert read("--profile", "anna", tmp_path / "mine") == ["Dot", "@"]
+    camera = save_clip(tmp_path / "camera.avi", holding(("5", 9)))
+    handspell("teach", "--profile", "ben", "--command", "slash", "--camera", camera)
+    assert read("--profile", "ben", tmp_path / "mine" / "Dot") == ["/"]
+
+
 def test_a_sign_from_files_cannot_take_the_place_of_a_letter_or_another_sign(tmp_path):
     for name, shape in {"Hi/1.jpg": "5", "Stop/1.jpg": "5", "space/1.jpg": "l"}.items():
         save_photo(tmp_path / name, shape)

@@ -5,18 +5,25 @@ torch = pytest.importorskip("torch", reason="training needs the `train` extra")
 
 
 @pytest.fixture(scope="module")
-def episodes():
+def shapes():
     from rendered_hand import POSES, joint_pixels
 
-    from handspell.spelling.features import GEOMETRY_SIZE, pose_of
+    from handspell.spelling.features import pose_of
     from handspell.spelling.ticks import SHAPES
     from handspell.training.choreography import Handshapes
-    from handspell.training.episodes import episode_of
     from handspell.training.examples import Examples
-    from handspell.training.scenes import Material, Scene
 
     poses = pose_of(np.array([joint_pixels(POSES.get(shape, POSES["relaxed"])) for shape in SHAPES]))
-    shapes = Handshapes(Examples(poses, np.zeros((len(SHAPES), 1)), np.array(SHAPES), np.full(len(SHAPES), "x")))
+    return Handshapes(Examples(poses, np.zeros((len(SHAPES), 1)), np.array(SHAPES), np.full(len(SHAPES), "x")))
+
+
+@pytest.fixture(scope="module")
+def episodes(shapes):
+    from handspell.spelling.features import GEOMETRY_SIZE
+    from handspell.spelling.ticks import SHAPES
+    from handspell.training.episodes import episode_of
+    from handspell.training.scenes import Material, Scene
+
     random = np.random.default_rng(0)
     classifier = [(random.normal(0, 0.1, (len(SHAPES), GEOMETRY_SIZE)), np.zeros(len(SHAPES)))]
     return [episode_of(Scene(shapes, Material(), random, True), classifier, True, random) for _ in range(60)]
@@ -29,19 +36,29 @@ def test_every_token_can_be_given_within_its_episode(episodes):
         assert all(0 <= first <= last < len(episode.inputs) for first, last in episode.windows)
 
 
-def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path):
-    from handspell.training.recurrent import train
+def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path, monkeypatch):
+    from handspell.training import recurrent
 
-    class Unplugged(list):
-        def __iter__(self):
-            raise KeyboardInterrupt
-
-    some = episodes[:12]
-    whole = train([some, some], tmp_path / "whole.pt")
-    with pytest.raises(KeyboardInterrupt):
-        train([some, Unplugged(some)], tmp_path / "stopped.pt")
-    resumed = train([some, some], tmp_path / "stopped.pt")
+    monkeypatch.setattr(recurrent, "_PARTS_A_CHECKPOINT", 1)
+    parts = [recurrent.batches_of(episodes[start : start + 4]) for start in (0, 4)]
+    whole = recurrent.train(parts.__getitem__, 2, tmp_path / "whole.pt")
+    with pytest.raises(IndexError):
+        recurrent.train(parts[:1].__getitem__, 2, tmp_path / "stopped.pt")
+    assert torch.load(tmp_path / "stopped.pt")[-1] == 1
+    resumed = recurrent.train(parts.__getitem__, 2, tmp_path / "stopped.pt")
     assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
+
+
+@pytest.mark.parametrize(
+    "number", ["0", "7", "10", "16", "20", "23", "29", "33", "100", "600", "1990", "2000", "5550100"]
+)
+def test_every_way_to_sign_a_number_reads_as_that_number(number):
+    from handspell.spelling.numerals import as_digits
+    from handspell.training.number_signs import ALONE, signs_of
+
+    random = np.random.default_rng(0)
+    ways = {tuple(sign.removeprefix(ALONE) for sign in signs_of(number, random)) for _ in range(50)}
+    assert {"".join(as_digits(way)) for way in ways} == {number}
 
 
 def test_the_int8_graph_taken_a_step_at_a_time_follows_its_float_original(episodes):
@@ -62,3 +79,24 @@ def test_the_int8_graph_taken_a_step_at_a_time_follows_its_float_original(episod
         memory = outputs[TRACE.stop :]
         traces.append(outputs[TRACE])
     assert np.abs(traces - wanted).mean() < 0.03 * np.abs(wanted).mean()
+
+
+@pytest.mark.parametrize("number", ["2", "10", "11", "12", "14", "15", "17", "20", "25", "77", "300"])
+def test_the_shipped_decoder_reads_the_numbers_that_move(shapes, number):
+    from handspell.evaluation.scoring import replay
+    from handspell.spelling.classifier import Classifier
+    from handspell.spelling.speller import Speller
+    from handspell.training.choreography import Choreography
+    from handspell.training.filming import film
+    from handspell.training.number_signs import signs_of
+    from handspell.training.spelling import Spelling
+    from handspell.vision.hand import Hand
+
+    speller, random, read = Speller(Classifier(), None), np.random.default_rng(0), []
+    speller.digits = True
+    for _ in range(10):
+        moves = Choreography(shapes, random)
+        Spelling(moves, 2).spell(signs_of(number, random), 0.5, numeric=True)
+        times, points = film(moves, 30, random).without_gaps()
+        read.append(replay(speller, zip(map(Hand, points), times, strict=True))[-1:])
+    assert sum(event.text == number for last in read for event in last) >= 7

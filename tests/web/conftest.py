@@ -24,6 +24,7 @@ class PromptedReader(ScriptedReader):
     def __init__(self):
         super().__init__()
         self.waiting = deque()
+        self._words = 1_000_000  # Apart from the ids of those words.
 
     def feed(self, rgb, seconds):
         return [*super().feed(rgb, seconds), *(self.waiting.popleft() for _ in range(len(self.waiting)))]

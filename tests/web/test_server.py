@@ -25,7 +25,7 @@ from handspell.web.pairing import link, new_key, pairing_path
 READS = ["/events", "/transcript.txt", "/transcript.vtt", "/api/hello"]
 OWNER_READS = [f"/api/{name}" for name in ("preview", "delays", "speech", "words", "share", "bones", "checks")]
 CONTROLS = ["start", "stop", "discard", "delete", "repeat", "clear", "correct", "reply", "checks", "speech", "words"]
-CONTROLS += ["put-back", "restore"]
+CONTROLS += ["put-back", "restore", "numbers", "symbol", "space", "join", "split"]
 
 
 def pair(*options):

@@ -140,6 +140,18 @@ def test_a_sign_is_taught_with_its_phrase_as_text_and_a_lesson_can_be_stopped(bo
     assert box.service.modes.lesson.progress.number == 2
 
 
+def test_a_symbol_is_taught_in_a_lesson_that_number_mode_leaves_alone(box, page):
+    box.owner.post("numbers", on=True)
+    press(page, "@ At", "#teach")
+    expect(page.locator("#prompt")).to_have_text("at")
+    refused = box.owner.post("numbers", on=True)
+    assert refused.status == 409 and "a lesson is running" in refused.text
+    pose(box, "5")
+    press(page, "Close")
+    expect(page.locator("#own-signs")).to_contain_text("Command: at")
+    assert not box.service.tutor.digits
+
+
 def test_the_view_follows_another_profile_and_never_acts_on_one_that_it_did_not_show(box, page):
     (sign,) = {each.text for each in (taught("anna").signs[0], taught("ben", "c").signs[0])}
     for name in "Forget", "Redo A", "Export":

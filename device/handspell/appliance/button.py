@@ -10,6 +10,8 @@ import numpy as np
 from handspell.events import Event, Letter, Word
 
 QUIET_SECONDS = 0.06
+DOUBLE_TAP_SECONDS = 0.4
+"""From the end of one tap to the start of the next. Less than WITHDRAW_SECONDS, so nothing is read in between."""
 STUCK_SECONDS = 10.0
 WITHDRAW_SECONDS = 0.6
 REACH_SECONDS = 1.0
@@ -17,6 +19,8 @@ REACH_SECONDS = 1.0
 
 class Gesture(Enum):
     TAP = auto()
+    SECOND_TAP = auto()
+    """Of a double tap. The first has been given as a TAP, so that no tap has to wait."""
     HOLD = auto()
 
 
@@ -27,7 +31,7 @@ class Presses:
         self.began = -math.inf
         self.active = False
         self._hold_seconds = hold_seconds
-        self._released = -math.inf
+        self._released = self._tapped = -math.inf
         self._down = self._held = False
 
     def edge(self, down: bool, now: float) -> None:
@@ -46,7 +50,13 @@ class Presses:
             return Gesture.HOLD
         if not self._down and now - self._released >= QUIET_SECONDS:
             self.active = False
-            return None if self._held else Gesture.TAP
+            is_second, self._tapped = self.began - self._tapped <= DOUBLE_TAP_SECONDS, -math.inf
+            if self._held:
+                return None
+            if is_second:
+                return Gesture.SECOND_TAP
+            self._tapped = self._released
+            return Gesture.TAP
         return None
 
     def stuck(self, now: float) -> bool:

@@ -17,6 +17,11 @@ class Correction(Event):
 
 
 @dataclass(frozen=True)
+class Withdrawal(Correction):
+    """The button has taken back a word that it accepted. Every other correction comes from the page."""
+
+
+@dataclass(frozen=True)
 class Revised(Word):
     """An unsure word that listeners have had before, now accepted as a `word`, or put back after it was removed."""
 
@@ -51,6 +56,10 @@ class Conversation:
             revised = Revised(**fields)
             return revised if spelled else dataclasses.replace(revised, letters=())
         return Correction("correction", text, word.time, word.id)
+
+    def withdraw(self, word: Word) -> Withdrawal:
+        self._words.pop(_identity(word), None)
+        return Withdrawal("correction", "", word.time, word.id)
 
     def last(self, *kinds: str) -> Shown | None:
         return next(

@@ -13,6 +13,7 @@ from handspell.appliance.settings import Settings
 from handspell.appliance.status import BLINK_CODES, Mode, Status
 from handspell.events import Event, Word
 from handspell.hardware.camera import Frame
+from handspell.symbols import SYMBOL_NAMES
 
 if TYPE_CHECKING:
     from handspell.reader import Reader
@@ -38,6 +39,8 @@ class Modes:
         self.settings = settings
         self.reader: Reader | None = None
         self.mode = Mode.STARTING
+        self.digits = False
+        """Number mode, which lasts no longer than the spelling."""
         self.now = -math.inf
         self.frame: Frame | None = None
         """The frame last analysed, while watching."""
@@ -50,6 +53,9 @@ class Modes:
         self._hand: np.ndarray | None = None
         self._partial = ""
         self._offer: Word | None = None
+        # For a second tap, which undoes what the first did.
+        self._digits_before_tap = False
+        self._accepted_by_tap: Word | None = None
         self._hand_at = self._letter_at = self._offered_at = self._seconds = -math.inf
         self._clock_offset = self._event_time = 0.0
 
@@ -79,6 +85,30 @@ class Modes:
         if self.reader and self.mode is Mode.SPELLING:
             self._handle(self.reader.delete_letter())
 
+    def space(self) -> None:
+        if self.reader and self.mode is Mode.SPELLING:
+            self._handle(self.reader.end_word())
+
+    def enter(self, symbol: str) -> None:
+        """As a word of its own, after the one in progress. It needs no camera."""
+        if self.reader:
+            self._handle(self.reader.enter(symbol, self._event_time))
+
+    def set_digits(self, digits: bool) -> None:
+        """Ends the word in progress as it was begun. Turning it on starts spelling, and a lesson is left alone."""
+        if digits == self.digits or self.in_lesson:
+            return
+        self.start()
+        if self.mode is Mode.SPELLING:
+            self.space()
+            self._use_digits(digits)
+            self._hand_at = self.now
+            if self._conversation.active_at is not None:  # Its end would end the mode too.
+                self.prolong_conversation()
+
+    def switch_digits(self) -> None:
+        self.set_digits(not self.digits)
+
     def repeat(self) -> None:
         if last := self._conversation.last("word"):
             self.speak(last.word.text, last.spelled)
@@ -107,10 +137,15 @@ class Modes:
         self._conversation.active_at = self.now
 
     def end_conversation(self) -> None:
+        self._use_digits(False)
         if self._conversation.active_at is not None:
             self._conversation.end()
             self._offer = None
             self._emit(Event("clear", "", self._event_time))
+
+    @property
+    def in_lesson(self) -> bool:
+        return self.lesson is not None and not self.lesson.done
 
     def follow_lesson(self, lesson: "Lesson") -> None:
         self.lesson, self._offer = lesson, None
@@ -122,6 +157,7 @@ class Modes:
     def lend(self) -> None:
         self.interrupt_lesson("another command borrowed the camera")
         self.discard()
+        self._use_digits(False)
         self.mode = Mode.LENT
         self.presses = Presses(self.settings.button.hold_seconds)
 
@@ -147,10 +183,14 @@ class Modes:
             self.interrupt_lesson("the box's button was pressed")
             if gesture is Gesture.HOLD:
                 self.discard()
+            elif gesture is Gesture.SECOND_TAP:
+                self._second_tap()
             else:
                 self._tap(self.presses.began)
         if self._is_idle(now):
-            self.stop()
+            if not self.settings.spelling.always:
+                self.stop()
+            self._use_digits(False)  # Even a box that never stops must not keep it for the next person.
         minutes, active_at = self.settings.web.conversation_minutes, self._conversation.active_at
         if minutes and active_at is not None and now - active_at >= 60 * minutes:
             self.end_conversation()
@@ -177,6 +217,7 @@ class Modes:
         return Status(
             mode=self.mode,
             lights=self._lights(speaking, hint, faults),
+            digits=self.digits,
             partial=self._partial,
             word=last.word.text if last else "",
             unsure=bool(unsure),
@@ -211,23 +252,40 @@ class Modes:
         return bool(self._offer) and not self._partial and self.now - self._offered_at < OFFER_SECONDS
 
     def _is_idle(self, now: float) -> bool:
-        spelling, in_lesson = self.settings.spelling, self.lesson and not self.lesson.done
-        waits = spelling.always or in_lesson or self.presses.hand_on_button(now)
-        return not waits and now - self._hand_at > spelling.idle_seconds
+        waits = self.in_lesson or self.presses.hand_on_button(now)
+        return not waits and now - self._hand_at > self.settings.spelling.idle_seconds
+
+    def _use_digits(self, digits: bool) -> None:
+        self.digits = digits
+        if self.reader:
+            self.reader.digits = digits
 
     def _tap(self, at: float) -> None:
+        self._digits_before_tap, self._accepted_by_tap = self.digits, None
         offer = self._offer if REACTION_SECONDS <= at - self._offered_at < OFFER_SECONDS else None
         if offer and not self._partial:
-            self.revise(offer, offer.text, bool(offer.letters), accept=True)
+            self._accept(offer)
         elif self.reader and self.mode is Mode.SPELLING:
             events, pressed_at = self.reader.finish(), at + self._clock_offset
             if offer and self._only_reached(offer, events, pressed_at):
                 self._handle([Event("partial", "", self._event_time)])
-                self.revise(offer, offer.text, spelled=True, accept=True)
+                self._accept(offer)
             else:
                 self._stop([self._trail.without_reach(event, pressed_at) for event in events])
         else:
             self.start()
+
+    def _accept(self, offer: Word) -> None:
+        self._accepted_by_tap = offer
+        self.revise(offer, offer.text, bool(offer.letters), accept=True)
+
+    def _second_tap(self) -> None:
+        """Whoever asks for numbers just after an unsure word is more likely to have seen it wrong than right."""
+        if self._accepted_by_tap:
+            self._speech.cut_off()
+            self._emit(self._conversation.withdraw(self._accepted_by_tap))
+        self.start()
+        self.set_digits(not self._digits_before_tap)
 
     def _only_reached(self, word: Word, events: list[Event], pressed_at: float) -> bool:
         """Whether every letter since this word was a hand on its way to the button."""
@@ -240,6 +298,7 @@ class Modes:
 
     def _stop(self, last_events: list[Event]) -> None:
         self._handle(last_events)
+        self._use_digits(False)
         self.mode, self._seconds = Mode.READY, -math.inf
         self._look_away()
 
@@ -258,7 +317,7 @@ class Modes:
             elif isinstance(event, Word):
                 self._conversation.add(event, self.now)
                 self._partial, self._offer, self._offered_at = "", event if event.kind == "unsure" else None, self.now
-                if event.kind == "word" and speak in ("words", "both"):
+                if event.kind == "word" and (speak in ("words", "both") or event.text in SYMBOL_NAMES):
                     self.speak(event.text, spelled=bool(event.letters))
             elif event.kind == "repeat":
                 self.repeat()

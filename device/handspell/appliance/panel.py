@@ -134,4 +134,5 @@ def screen_for(status: Status) -> Screen:
     else:
         note = "tap to spell" if status.mode is Mode.READY else ""
     large = f"{status.partial}_" if status.partial else word
-    return Screen(heading or ("fault" if status.faults.keys() & {"camera", "models"} else status.mode), large, note)
+    heading = heading or ("fault" if status.faults.keys() & {"camera", "models"} else status.mode)
+    return Screen(heading, large, note, badge="numbers" if status.digits else "")

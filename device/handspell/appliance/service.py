@@ -45,6 +45,7 @@ class Command(StrEnum):
     STOP = "stop"
     DISCARD = "discard"
     DELETE = "delete"
+    SPACE = "space"
     REPEAT = "repeat"
 
 

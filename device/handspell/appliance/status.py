@@ -40,6 +40,8 @@ class Status:
     mode: Mode = Mode.STARTING
     lights: tuple[str, ...] = ("wait",)
     """Names from SIGNALS."""
+    digits: bool = False
+    """Number mode."""
     partial: str = ""
     word: str = ""
     """The last word or text, which was said unless `unsure`."""

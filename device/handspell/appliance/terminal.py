@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import click
 
+from handspell.appliance.conversation import Correction
 from handspell.appliance.listeners import Listener
 from handspell.appliance.panel import screen_for
 from handspell.appliance.service import Command, Service
@@ -19,7 +20,7 @@ from handspell.events import Event, Word
 from handspell.hardware.keys import ReadKeys, single_keys
 from handspell.text import printable
 
-KEYS_HELP = "Space: start or stop.  X: discard.  Backspace: delete a letter.  R: repeat.  Q: quit."
+KEYS_HELP = "Space: start or stop.  N: numbers.  X: discard.  Backspace: delete a letter.  R: repeat.  Q: quit."
 CLEAR_LINE = "\r\x1b[K"
 _CAPTION_WORDS = 200
 _COMMANDS = {"x": Command.DISCARD, "\x7f": Command.DELETE, "\b": Command.DELETE, "r": Command.REPEAT}
@@ -62,6 +63,9 @@ class StatusLine(Listener):
     def on_event(self, event: Event) -> None:
         if event.kind == "clear":
             self._words.clear()
+        elif isinstance(event, Correction):
+            if event.id in self._words:
+                self._words[event.id] = event.text and f"{printable(event.text)} "
         elif event.kind in ("word", "unsure"):
             # An unsure word that is accepted comes again with the same id.
             key = event.id if isinstance(event, Word) else object()
@@ -77,7 +81,8 @@ class StatusLine(Listener):
         lit = self._blinker.lit(status.lights, time.monotonic())
         lights = " ".join(click.style("●" if on else "○", fg=colour) for colour, on in lit.items())
         note = status.hint or ", ".join(f"{part} fault" for part in status.faults) or SLOW_NOTE * status.slow
-        state = f"  {screen_for(status).heading:<9}  [{status.partial[-1:].upper() or ' '}]  {note and f'({note})  '}"
+        screen, letter = screen_for(status), status.partial[-1:].upper() or " "
+        state = f"  {screen.heading:<9}  {screen.badge and f'{screen.badge} '}[{letter}]  {note and f'({note})  '}"
         room = shutil.get_terminal_size().columns - 6
         caption = (self._caption + printable(status.partial))[-max(room - len(state), 1) :]
         if (line := lights + (state + caption)[:room]) != self._shown:
@@ -107,6 +112,8 @@ class Keyboard:
         if key in " \r\n":
             self._service.button(True)
             self._service.button(False)
+        elif key == "n":
+            self._service.call(self._service.modes.switch_digits)
         elif key in _COMMANDS:
             with contextlib.suppress(HandspellError):
                 self._service.send(_COMMANDS[key])

@@ -31,7 +31,7 @@ _FILE_SUFFIXES = {*_SUBTITLE_WRITERS, ".mp4", ".mov", ".jpg", ".jpeg", ".png", "
 @click.option("--vtt", metavar="OUT", help="Write a video's subtitles as WebVTT.")
 @click.option("--annotate", metavar="OUT", help="Write a copy with the skeleton, letter and caption drawn on.")
 @click.option("--overwrite", is_flag=True, help="Let --srt, --vtt and --annotate replace files, though never an input.")
-@click.option("--digits", is_flag=True, help="Read photos as digits rather than letters.")
+@click.option("--digits", is_flag=True, help="Read numbers: nothing but digits, in photos and videos.")
 @click.option("--literal/--no-literal", default=None, help="Read videos without, or with, the language model.")
 @click.option("--profile", metavar="NAME", help='Read with the letters and signs that this person taught; "" for none.')
 @click.option("--model", type=click.Path(), help='Use a classifier that `train` made; "" for the shipped one.')

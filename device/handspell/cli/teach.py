@@ -8,6 +8,7 @@ import click
 
 from handspell.appliance.settings import Settings, load_settings
 from handspell.errors import HandspellError
+from handspell.symbols import SYMBOLS
 from handspell.text import printable
 
 
@@ -19,8 +20,8 @@ from handspell.text import printable
 @click.option(
     "--command",
     "action",
-    type=click.Choice(["space", "delete", "repeat"], case_sensitive=False),
-    help="Teach a sign that does this.",
+    type=click.Choice(["space", "delete", "repeat", *SYMBOLS], case_sensitive=False),
+    help="Teach a sign that does this, or enters this symbol: @ . - /",
 )
 @click.option("--camera", metavar="auto|INDEX|FILE", help="The camera, if not the one in the settings.")
 @click.option("--model", type=click.Path(path_type=Path), help="The classifier, if not the one in the settings.")

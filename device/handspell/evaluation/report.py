@@ -61,6 +61,9 @@ def _figures(results: list[Result], apart: Sequence[str], moving: Sequence[str])
     def in_dictionary(kind: str) -> list[Result]:
         return of("clip", kind, DICTIONARY) + of("sequence", kind, DICTIONARY)
 
+    numbers = of("clip", "number") + in_dictionary("number")
+    by_default = [result for result in numbers if not result.digits]
+
     def is_blank(result: Result) -> bool:
         return result.recording.text in NO_LETTER_LABELS
 
@@ -85,7 +88,9 @@ def _figures(results: list[Result], apart: Sequence[str], moving: Sequence[str])
         "dictionary_word_takes": words(of("sequence", "word", DICTIONARY)),
         "all_words": word_figures(of("clip", "word") + in_dictionary("word") if in_dictionary("word") else []),
         "sequences": words(of("sequence", "word")),
-        "numbers": word_figures(of("clip", "number") + in_dictionary("number")),
+        "numbers": word_figures(by_default),
+        "numbers_of_several_digits": word_figures([result for result in by_default if len(result.recording.text) > 1]),
+        "numbers_in_number_mode": word_figures([result for result in numbers if result.digits]),
         "negatives": _silence(of("clip", "negative") + [r for r in of("clip", "letter") if is_blank(r)]),
         "signs": _silence(of("clip", "sign")),
         "dictionary_signs": _silence(of("clip", "sign", DICTIONARY)),
@@ -106,9 +111,9 @@ def summarise(results: list[Result], apart: Sequence[str] = (), asl: bool = True
             {"file": str(result.recording.path), "label": result.recording.text, "text": result.text}
             | {"unsure": [word.text for word in result.words if word.kind == "unsure"]}
             for result in results
-            if result.medium != "photo"
+            if result.medium != "photo" and not result.digits
         ],
-        "errors": [result.error for result in results if result.error],
+        "errors": [result.error for result in results if result.error and not result.digits],
     }
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,7 @@ class Result:
     words: tuple[Word, ...] = ()  # the unsure ones too
     seconds: float = 0.0
     part: str = ""
+    digits: bool = False  # read in number mode
 
 
 def clip_key(path: Path) -> str:
@@ -82,7 +83,9 @@ class Scorer:
         everything: list[tuple[str, Recording | Take]] = [*recordings, *recorded]
         chosen = [(part, each) for part, each in everything if signers is None or each.signer in signers]
         for part, each in tqdm(chosen, "Reading", disable=None, leave=False):
-            yield self.read(each, part) if isinstance(each, Recording) else self._read_take(each, folder, part)
+            for self.reader.digits in (True, False) if each.kind == "number" else (False,):
+                result = self.read(each, part) if isinstance(each, Recording) else self._read_take(each, folder, part)
+                yield replace(result, digits=self.reader.digits)
 
     def _choose_classifier(self, signer: str) -> bool:
         """Whether every classifier was trained on this signer."""

@@ -29,6 +29,8 @@ class Screen:
     note: str = ""
     link: str = ""
     """Shown as a QR code, in place of the rest."""
+    badge: str = ""
+    """Dark on light, at the end of the heading's line."""
 
 
 class Display:
@@ -75,6 +77,10 @@ def draw(screen: Screen) -> "Image":
     if screen.link:
         return _with_code(picture, screen.link)
     picture.paste(1, (0, 0), _line(screen.heading[:_COLUMNS]))
+    if screen.badge:
+        badge = _line(screen.badge)
+        picture.paste(1, (SIZE[0] - badge.width - 2, 0, SIZE[0], _GLYPH_HEIGHT))
+        picture.paste(0, (SIZE[0] - badge.width - 1, 0), badge)
     # A long word gets narrower letters, and a very long one shows its end, where the spelling is.
     large = _line(screen.large[-_COLUMNS:])
     width = large.width * min(3, SIZE[0] // large.width)

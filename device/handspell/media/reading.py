@@ -39,7 +39,9 @@ class FileReader:
 
     @cached_property
     def _reader(self) -> Reader:
-        return self.make_reader()
+        reader = self.make_reader()
+        reader.digits = self.digits
+        return reader
 
     def read_photo(self, path: FilePath, copy: Path | None = None) -> Reading:
         rgb = load_photo(path)

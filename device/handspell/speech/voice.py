@@ -6,11 +6,14 @@ import subprocess
 import wave
 
 from handspell.hardware.speaker import SpeechError
+from handspell.speech.addresses import NAMES
 from handspell.speech.spelled import spelled_form
 from handspell.speech.written import written_form
+from handspell.symbols import SYMBOL_NAMES
 
 MAX_CHARACTERS = 10_000
 TIMEOUT_SECONDS = 10.0
+_NAME_SYMBOLS = f"--punct={''.join(NAMES)}"
 
 
 class Voice:
@@ -24,7 +27,7 @@ class Voice:
 
     def wav(self, text: str, spelled: bool = False) -> bytes:
         """`spelled` is for letters and digits from the hand. Anything else is written text."""
-        made = _espeak([*self._options, "--stdout"], self._script(text, spelled))
+        made = self._render(["--stdout"], text, spelled)
         try:
             return _after_silence(made, self._lead_seconds)
         except (EOFError, wave.Error):
@@ -34,16 +37,16 @@ class Voice:
 
     def phonemes(self, text: str, spelled: bool = False) -> str:
         """What `wav` would say, in espeak-ng's notation."""
-        return _espeak([*self._options, "-q", "-x"], self._script(text, spelled)).decode()
+        return self._render(["-q", "-x"], text, spelled).decode()
 
-    def _script(self, text: str, spelled: bool) -> str:
+    def _render(self, output: list[str], text: str, spelled: bool) -> bytes:
         if len(text) > MAX_CHARACTERS:
             raise SpeechError(f"Cannot say {len(text):,} characters at once; the limit is {MAX_CHARACTERS:,}.")
         # Brackets start phoneme codes, and control characters start commands.
         text = re.sub(r"[\[\]\x00-\x1f]", " ", text)
-        if spelled:
-            return spelled_form(text, self._english)
-        return written_form(text) if self._english else text
+        if spelled or text.strip() in SYMBOL_NAMES:
+            return _espeak([*self._options, *output, _NAME_SYMBOLS], spelled_form(text, self._english))
+        return _espeak([*self._options, *output], written_form(text) if self._english else text)
 
 
 def voices() -> dict[str, str]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 
+from handspell.speech.addresses import WRITTEN_ADDRESS, by_character
 from handspell.speech.initials import by_name, has_vowel, is_initials
+from handspell.speech.numbers import number_form, one_by_one
 
 _CURRENCIES = {
     "$": ("dollar", "dollars", "cent", "cents"),
@@ -15,6 +17,9 @@ _CURRENCIES = {
 def written_form(text: str) -> str:
     if re.fullmatch("[a-z]+", text.strip()):  # A correction is seldom typed with its capitals.
         return _initials(text.strip())
+    if text.strip().isdecimal():  # A number that was corrected sounds as it would have if it was read rightly.
+        return number_form(text.strip())
+    text = re.sub(WRITTEN_ADDRESS, lambda found: by_character(found[0]), text)
     text = re.sub(r"\b[A-Z]{2,4}\b(?<!['\u2019][A-Z]{2})", lambda found: _initials(found[0]), text)
     # In a sentence that is all capitals they mark nothing, and US is "us".
     if re.search("[A-Z]{2} +[A-Z]{2}", text) and not re.search("[a-z]{2}", text):
@@ -59,6 +64,6 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<![\d:])(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?!:?\d)", _time),
     (r"(?i)(\d|o'clock) ?am\b", r"\1 AM"),
     # A telephone number, but not a range of round numbers.
-    (r"\b(?:\d{3}-)?\d{3}-(?!\d\d00)\d{4}\b", lambda found: " ".join(found[0]).replace(" -", ",")),
+    (r"\b(?:\d{3}-)?\d{3}-(?!\d\d00)\d{4}\b", lambda found: one_by_one(found[0])),
     (r"\bMs\b\.?(?= [A-Z])", "Miz"),
 ]

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from handspell.spelling.decoder import AGAIN, BLANK, TOKENS, WIPE
+from handspell.spelling.numerals import Shapes
 
 _WIDTH = 24
 _LEAST_EMISSION = math.log(3e-4)  # An unlikelier token is not tried, so no word list can bring it in.
 _MARGIN = 12.0  # below the best score, at which a hypothesis is dropped
-
-Shapes = tuple[str, ...]
 
 
 class Hypothesis(NamedTuple):

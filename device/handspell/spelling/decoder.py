@@ -10,12 +10,14 @@ import numpy as np
 from handspell.errors import ModelError
 from handspell.spelling import ticks
 from handspell.spelling.classifier import NO_LETTER, Classifier, log_softmax
+from handspell.spelling.numerals import NUMBER_SIGNS
 from handspell.spelling.ticks import CHANCES, GAP, HISTORY, SEEN, SHAPES, TAPS, TICK, TICKS_A_STEP
 from handspell.vision.model import MODELS, load_network, read_model
 
 # A step's emission is the chance of each of these, and then of each still letter that the classifier knows.
-TOKENS = ("blank", "again", "j", "z", "wipe")
-BLANK, AGAIN, J, Z, WIPE = range(len(TOKENS))
+TOKENS = ("blank", "again", "j", "z", "wipe", *NUMBER_SIGNS)
+BLANK, AGAIN, J, Z, WIPE = range(5)
+_ONLY_IN_ASL = [J, Z, *map(TOKENS.index, NUMBER_SIGNS)]
 PHASES = ("not spelling", "in a word", "word over")
 NOT_SPELLING, IN_WORD, WORD_OVER = range(len(PHASES))
 OUTPUTS = ("outputs",)
@@ -69,6 +71,7 @@ class Decoder:
 
     def __init__(self) -> None:
         self._streaming, self._review = _Pass("decoder.tflite"), _Pass("review.tflite")
+        self.digits = False
 
     def restart(self, classifier: Classifier) -> None:
         self._names = ticks.naming(classifier.labels, classifier.asl)
@@ -122,7 +125,7 @@ class Decoder:
         return steps
 
     def _step(self, time: float) -> Step:
-        described = ticks.describe(self._rows, _NEWEST, self._names)[0]
+        described = ticks.describe(self._rows, _NEWEST, self._names, self.digits)[0]
         outputs, self._memory = self._streaming.run(described, self._memory)
         taps = self._rows[: -TAPS - 1 : -1, CHANCES]
         (emission,), (age,), (phases,) = self._answers(outputs[None], taps[None])
@@ -135,7 +138,7 @@ class Decoder:
         evidence = (weights[:, None] @ np.log(taps + LEAST_CHANCE))[:, 0]
         letters = log_softmax(evidence + outputs[:, FAVOUR] @ self._names.T + self._never)
         if not self._asl:
-            outputs[:, [J, Z]] = -np.inf
+            outputs[:, _ONLY_IN_ASL] = -np.inf
         kinds = log_softmax(outputs[:, KINDS])
         ages = weights @ _TAP_AGES / (weights.sum(1) + 1e-9)
         emissions = np.concatenate([kinds[:, :-1], kinds[:, -1:] + letters], 1)

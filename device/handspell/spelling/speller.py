@@ -13,11 +13,13 @@ from handspell.spelling.holds import Hold
 from handspell.spelling.language import Language
 from handspell.spelling.weights import shipped_weights
 from handspell.spelling.word import Reading, WordInProgress
-from handspell.spelling.wording import Wording, announces_number
+from handspell.spelling.wording import Expected, Wording
 from handspell.vision.hand import Hand
 
 _STALLED_SECONDS = 1.5  # with no frame at all
 _CONTEXT_SECONDS = 10.0
+# A hand that is suddenly so many palms away, or so many times the size, is another.
+_JUMP_PALMS, _JUMP_SIZES = 4.0, 2.5
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Speller:
         self.decoder = Decoder()
         self._weights = shipped_weights()
         self.use_language(language)
+        self._digits = False
         self._words = 0
         self._shown = ""
         self._reset()
@@ -44,6 +47,18 @@ class Speller:
     @property
     def spelling(self) -> bool:
         return bool(self._shown)
+
+    @property
+    def digits(self) -> bool:
+        return self._digits
+
+    @digits.setter
+    def digits(self, digits: bool) -> None:
+        """A word that is on show ends as it began."""
+        changed, self._digits = digits != self._digits, digits
+        if changed and not self._shown:
+            self.decoder.forget()
+            self._begin_word()
 
     def use_language(self, language: Language | None) -> None:
         """From the next word on."""
@@ -56,7 +71,7 @@ class Speller:
             return []
         self._now = seconds
         events: list[Event] = []
-        if self._last and seconds - self._last.time > (_STALLED_SECONDS if hand else GONE_SECONDS):
+        if self._has_left(hand):
             events += self._lose_hand()
         if hand is not None:
             self._see(hand)
@@ -93,10 +108,21 @@ class Speller:
         self._begin_word()
 
     def _begin_word(self, held: Hold | None = None) -> None:
-        previous = self._previous
-        announced = previous and self._now - previous.time < _CONTEXT_SECONDS and announces_number(previous.text)
-        self._expects_number = bool(announced)
-        self._word = WordInProgress(self.classifier.labels, self.wording, self._expects_number, self._pace, held)
+        previous, expected = self._previous, Expected.ONLY_DIGITS if self._digits else Expected.ANYTHING
+        if previous and not self._digits and self._now - previous.time < _CONTEXT_SECONDS:
+            expected = self.wording.expected_after(previous.text)
+        self.decoder.digits = self._digits and self.classifier.asl
+        self._word = WordInProgress(self.classifier.labels, self.wording, expected, self._pace, held)
+
+    def _has_left(self, hand: Hand | None) -> bool:
+        """Whether the hand that was followed has gone, now that `hand` is what is seen."""
+        if self._last is None or self._hand is None:
+            return False
+        if hand is not None and hand is not self._hand:
+            jump = math.dist(hand.points[9, :2], self._hand.points[9, :2]) / self._last.state[2]
+            if jump > _JUMP_PALMS or hand.region.size > _JUMP_SIZES * self._hand.region.size:
+                return True
+        return self._now - self._last.time > (_STALLED_SECONDS if hand else GONE_SECONDS)
 
     def _see(self, hand: Hand) -> None:
         if self._last is None:
@@ -128,7 +154,7 @@ class Speller:
                 break
         reading = word.reading(self.decoder.reviewed)
         # A lone 5 is only an open hand.
-        if reading and (reading.text != "5" or self._expects_number or not self.classifier.asl):
+        if reading and (reading.text != "5" or word.expected is not Expected.ANYTHING or not self.classifier.asl):
             events = [self._word_event(reading)]
         else:
             events = self._show("")

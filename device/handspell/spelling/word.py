@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -14,9 +14,10 @@ from handspell.spelling.beam import Beam, Hypothesis, log_sum
 from handspell.spelling.classifier import NO_LETTER
 from handspell.spelling.decoder import BLANK, IN_WORD, LEAST_CHANCE, NOT_SPELLING, TOKENS, Step
 from handspell.spelling.holds import Hold, Holds
+from handspell.spelling.numerals import Shapes
 from handspell.spelling.ticks import STEP
 from handspell.spelling.weights import Evidence
-from handspell.spelling.wording import Wording
+from handspell.spelling.wording import Expected, Wording
 
 _OVER = 0.07  # the chance of being in a word, below which it has ended
 _LEAST_SPELLED = 0.5
@@ -26,6 +27,7 @@ _LONG_HOLD_PACES, _LONG_HOLD_SECONDS = 3.0, (1.0, 6.0)
 _RESUME_SECONDS = 1.0  # that a doubtful word, or one that a sign has edited, waits for its next letter
 _MOST_STEPS = round(120 / STEP)
 _ALTERNATIVES = 4
+_LIKELY_RIVAL = 0.05  # of the best reading's chance
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,13 @@ class Reading:
 
 class WordInProgress:
     def __init__(
-        self, labels: list[str], wording: Wording, expects_number: bool, pace: float | None, held: Hold | None = None
+        self, labels: list[str], wording: Wording, expected: Expected, pace: float | None, held: Hold | None = None
     ) -> None:
         """`pace` is that of the word before. `held` ended it, and is no part of this one however long it lasts."""
         self.holds = Holds(held)
-        self._labels, self._wording, self._expects_number, self._earlier_pace = labels, wording, expects_number, pace
-        prior = partial(wording.prior, expects_number=expects_number, whole=False)
+        self.expected = expected
+        self._labels, self._wording, self._earlier_pace = labels, wording, pace
+        prior = partial(wording.prior, expected=expected)
         self._beam = Beam(labels, prior, (labels[held.label],) if held else ())
         self._steps: list[Step] = []
         self._begun = False
@@ -95,7 +98,8 @@ class WordInProgress:
 
     @property
     def text(self) -> str:
-        return "".join(self._wording.letters(self._so_far().shapes, self._expects_number))
+        _, texts = self._wording.readings(self._so_far().shapes, self.expected, False)[0]
+        return "".join(filter(self._may_come_out, texts))
 
     @property
     def spelled(self) -> float:
@@ -125,21 +129,37 @@ class WordInProgress:
         spelled = given @ [1 - step.phases[NOT_SPELLING] for step in steps] / (given.sum() + LEAST_CHANCE)
         spelled = max(float(spelled), self._spelled_before_edit * bool(self._edited.shapes))
         hypotheses = self._beam.hypotheses()
-        scores = [each.score + self._wording.prior(each.shapes, self._expects_number, True) for each in hypotheses]
-        (score, best), *others = sorted(zip(scores, hypotheses, strict=True), reverse=True)
-        if not best.shapes or spelled < _LEAST_SPELLED:
+        (score, text, best, texts), *others = self._ranked(hypotheses)
+        if not text or not self._may_come_out(text) or spelled < _LEAST_SPELLED:
             return None
-        texts = self._wording.letters(best.shapes, self._expects_number)
-        letters = tuple(map(self._letter, texts, best.shapes, best.times))
+        letters = tuple(chain(*map(self._letters, texts, best.shapes, best.times)))
         evidence = Evidence(
-            score - reduce(log_sum, (other for other, _ in others), score + math.log(LEAST_CHANCE)),
+            score - reduce(log_sum, (other[0] for other in others), score + math.log(LEAST_CHANCE)),
             math.log(spelled),
-            math.log1p(self._wording.familiarity(best.shapes)),
+            math.log1p(self._wording.familiarity(text)),
             statistics.fmean(math.log(letter.confidence + LEAST_CHANCE) for letter in letters),
             float(any(map(str.isdigit, texts))),
         )
-        alternatives = ("".join(self._wording.letters(each.shapes, self._expects_number)) for _, each in others)
-        return Reading(letters, tuple(filter(None, alternatives))[:_ALTERNATIVES], evidence, hypotheses)
+        # The same shapes, taken for digits or for letters, come first.
+        others.sort(key=lambda other: other[2].shapes != best.shapes or other[0] < score + math.log(_LIKELY_RIVAL))
+        alternatives = tuple(other[1] for other in others if other[1] and self._may_come_out(other[1]))
+        return Reading(letters, alternatives[:_ALTERNATIVES], evidence, hypotheses)
+
+    def _ranked(self, hypotheses: list[Hypothesis]) -> list[tuple[float, str, Hypothesis, Shapes]]:
+        """Each text with its score and its likeliest source. A number can be signed in more ways than one."""
+        readings = (
+            (each.score + prior, "".join(texts), each, texts)
+            for each in hypotheses
+            for prior, texts in self._wording.readings(each.shapes, self.expected, True)
+        )
+        by_text: dict[str, tuple[float, str, Hypothesis, Shapes]] = {}
+        for score, text, source, texts in sorted(readings, reverse=True):
+            old = by_text.get(text)
+            by_text[text] = (log_sum(old[0], score), *old[1:]) if old else (score, text, source, texts)
+        return sorted(by_text.values(), reverse=True)
+
+    def _may_come_out(self, text: str) -> bool:
+        return text.isdigit() or self.expected is not Expected.ONLY_DIGITS
 
     def _search(self, step: Step) -> None:
         emission = step.emission
@@ -170,10 +190,13 @@ class WordInProgress:
         hold = self.holds.nearest(time)
         return (hold.start, hold.end) if hold else (time - STEP / 2, time + STEP / 2)
 
-    def _letter(self, text: str, shape: str, time: float) -> Letter:
+    def _letters(self, text: str, shape: str, time: float) -> list[Letter]:
+        """One, or one for each digit of a number's sign."""
         start, end = self._span(time)
         near = [step for step in self._steps if min(start, time) - STEP <= step.time <= max(end, time) + STEP]
         near = near or self._steps[:1]
         if shape in self._labels:
-            return Letter(text, start, end, max(float(step.chances[self._labels.index(shape)]) for step in near))
-        return Letter(text, start, end, math.exp(max(step.emission[TOKENS.index(shape)] for step in near)))
+            confidence = max(float(step.chances[self._labels.index(shape)]) for step in near)
+        else:
+            confidence = math.exp(max(step.emission[TOKENS.index(shape)] for step in near))
+        return [Letter(each, start, end, confidence) for each in (text if text.isdigit() else [text])]

@@ -1,26 +1,34 @@
 """Gives a string of handshapes its text, as letters or digits, and says how likely anyone is to spell it."""
 
+import math
 import operator
 import re
+from enum import Enum, auto
 from functools import lru_cache
-from itertools import groupby
 
-from handspell.spelling.beam import Shapes
-from handspell.spelling.classifier import DIGIT_SHAPES
-from handspell.spelling.language import Language
+from handspell.spelling.classifier import LETTER_LIKE
+from handspell.spelling.language import Language, code_chance
+from handspell.spelling.numerals import Shapes, as_digits, ways_to_read
 from handspell.spelling.weights import Weights
 
-_SWITCH_COST = 2.2  # between letters and digits within a word
-_CONTEXT_COST = 1.0  # of digits where none were announced, or of letters where they were
-_DIGIT_OF = {shape: digit for digit, shape in DIGIT_SHAPES.items()}
+# Shares of what is spelled at a desk: numbers with no warning and after a word such as "room", and codes such as 2b.
+_UNANNOUNCED, _ANNOUNCED, _MIXED = 0.05, 0.6, 0.04
+# Beside digits, letters are mostly one alone, or a unit or an ending.
+_UNITS = ("am", "cc", "cm", "ft", "iu", "kg", "lb", "mcg", "mg", "ml", "mm", "nd", "oz", "pm", "rd", "st", "th")
+_LONE_LETTER, _UNIT = 0.5 / 26, 0.3 / len(_UNITS)
+_LETTER_AMONG_DIGITS = -3.0  # in number mode
+_LOOSE_DIGITS = {letter: digit for digit, letter in LETTER_LIKE.items()}
 _BEFORE_NUMBERS = re.compile(
-    "age|apartment|apt|area|box|bus|chapter|code|ext|extension|flat|flight|floor|gate|grade|level|line|no|num|number"
+    "age|apartment|apt|area|box|bus|chapter|code|dob|ext|extension|flat|flight|floor|gate|grade|level|line|num|number"
     "|page|phone|pin|platform|rm|room|route|row|seat|size|suite|table|unit|zip"
 )
 
 
-def announces_number(word: str) -> bool:
-    return bool(_BEFORE_NUMBERS.fullmatch(word))
+class Expected(Enum):
+    ANYTHING = auto()
+    ANNOUNCED_NUMBER = auto()
+    ANOTHER_NUMBER = auto()
+    ONLY_DIGITS = auto()
 
 
 class Wording:
@@ -28,29 +36,65 @@ class Wording:
 
     def __init__(self, language: Language | None, asl: bool, weights: Weights) -> None:
         self._language, self._asl, self.weights = language if asl else None, asl, weights
-        self.prior = lru_cache(4096)(self._prior)
+        self.readings = lru_cache(4096)(self._readings)
 
-    def familiarity(self, shapes: Shapes, whole: bool = True) -> float:
-        return self._language.odds("".join(shapes), whole) if self._language and shapes else 0.0
+    def expected_after(self, word: str) -> Expected:
+        if _BEFORE_NUMBERS.fullmatch(word) or (self._language and word in self._language.before_numbers):
+            return Expected.ANNOUNCED_NUMBER
+        return Expected.ANOTHER_NUMBER if word.isdigit() else Expected.ANYTHING
 
-    def _prior(self, shapes: Shapes, expects_number: bool, whole: bool) -> float:
+    def familiarity(self, text: str) -> float:
+        return self._language.odds(text, True) if self._language and text else 0.0
+
+    def prior(self, shapes: Shapes, expected: Expected) -> float:
+        """Of the start of a word."""
+        return self.readings(shapes, expected, False)[0][0]
+
+    def _readings(self, shapes: Shapes, expected: Expected, whole: bool) -> list[tuple[float, Shapes]]:
+        """The score of each, and each shape's text in it, from the likeliest down."""
+        if expected is Expected.ONLY_DIGITS:
+            digits = as_digits(tuple(_LOOSE_DIGITS.get(shape, shape) for shape in shapes), whole) if self._asl else ()
+            texts = tuple(map(lambda digit, shape: digit or shape, digits, shapes)) or shapes
+            return [(_LETTER_AMONG_DIGITS * sum(not text.isdigit() for text in texts), texts)]
         weights = self.weights
-        score = weights.letter * len(shapes) + weights.double * sum(map(operator.eq, shapes, shapes[1:]))
-        score += weights.language * self.familiarity(shapes, whole)
-        if self._asl and (kinds := [kind for kind, _ in groupby(s.isdigit() for s in shapes if s not in _DIGIT_OF)]):
-            score -= _SWITCH_COST * (len(kinds) - 1) + _CONTEXT_COST * (any(kinds) != expects_number)
-        return score
+        bonus = weights.letter * len(shapes) + weights.double * sum(map(operator.eq, shapes, shapes[1:]))
+        scored = (
+            (bonus + weights.language * self._odds("".join(texts), expected, whole), texts)
+            for texts in self._candidates(shapes, expected, whole)
+        )
+        return sorted(scored, reverse=True)
 
-    def letters(self, shapes: Shapes, expects_number: bool) -> Shapes:
-        """O, V, W and F are also 0, 2, 6 and 9. Each follows its nearest plain neighbour, or else the word before."""
-        plain, text = [index for index, shape in enumerate(shapes) if shape not in _DIGIT_OF], "".join(shapes)
-        if not self._asl or len(plain) == len(shapes):
-            return shapes
-        # "Number of" and "box of" are far likelier than a number that starts with a zero.
-        announced = expects_number and text not in ("of", "off")
-        alone = announced or (len(text) > 2 and self._language is not None and not self._language.knows(text))
+    def _candidates(self, shapes: Shapes, expected: Expected, whole: bool) -> list[Shapes]:
+        word, unexpected = "".join(shapes), expected is Expected.ANYTHING
+        listed = self._language is not None and self._language.knows(word) if whole and len(shapes) > 1 else False
+        # A lone 2, 6 or 9 has a sign of its own, and a word of the dictionary is no number unless one is due.
+        if not self._asl or (unexpected and word.isalpha() and (listed or len(shapes) == 1 or not whole)):
+            return [shapes]
+        ways = ways_to_read(shapes, whole)
+        if expected is Expected.ANNOUNCED_NUMBER and word.isalpha():  # "Box of" is far likelier than box 09.
+            ways = [way for way in ways if way[1][0] != "0" or not (listed or self._language is None)]
+        if self._language:
+            return [texts for _, texts in ways]
+        return [min(ways, key=lambda way: (way[0], "".join(way[1]).isdigit() == unexpected))[1]]
 
-        def is_digit(index: int) -> bool:
-            return shapes[min(plain, key=lambda other: abs(other - index))].isdigit() if plain else alone
-
-        return tuple(_DIGIT_OF[s] if s in _DIGIT_OF and is_digit(i) else s for i, s in enumerate(shapes))
+    def _odds(self, text: str, expected: Expected, whole: bool) -> float:
+        """The log odds of a text against a code of as many random letters."""
+        if not (language := self._language) or not text:
+            return 0.0
+        numbers = {Expected.ANNOUNCED_NUMBER: _ANNOUNCED, Expected.ANOTHER_NUMBER: language.numbers_after_numbers}
+        share = numbers.get(expected, _UNANNOUNCED)
+        runs = re.findall(r"\d+|\D+", text)
+        if text.isalpha():
+            return language.odds(text, whole) + math.log((1 - share) / (1 - _UNANNOUNCED))
+        if len(runs) == 1:
+            return math.log(share) + language.number_chance(text, whole) - code_chance(len(text), whole)
+        chance = math.log(max(share / 4, _MIXED) / 2 ** (len(runs) - 1))
+        for number, run in enumerate(runs, 1):
+            ended = whole or number < len(runs)
+            if run.isdigit():  # Each digit halves the chance of another, and none starts with a zero.
+                chance -= (len(run) + (run[0] == "0")) * math.log(20)
+            elif len(run) == 1 or run in _UNITS:
+                chance += math.log(_LONE_LETTER if len(run) == 1 else _UNIT)
+            else:
+                chance += code_chance(len(run), ended) + language.odds(run, ended)
+        return chance - code_chance(len(text), whole)

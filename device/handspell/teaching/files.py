@@ -22,13 +22,15 @@ from handspell.spelling.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, P
 from handspell.spelling.signs.personal import check_take
 from handspell.spelling.signs.recording import SignRecorder
 from handspell.spelling.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
+from handspell.symbols import SYMBOLS
 from handspell.teaching.held import held_frames, spread
 from handspell.teaching.labels import MOVING, advice, letter_called, shown
 from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker
 
 MAX_CLIP_SECONDS = 120
-_COMMAND_NAMES = {"del": "delete"} | {command: command for command in COMMANDS}
+# A folder called "at" or "Dot" holds a phrase.
+_COMMAND_NAMES = {"del": "delete"} | {f"symbol-{name}" if name in SYMBOLS else name: name for name in COMMANDS}
 
 
 @dataclass

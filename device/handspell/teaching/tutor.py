@@ -114,6 +114,9 @@ class Tutor(Reader):
         self._resting_until = -math.inf
         return self._remembered(super().finish())
 
+    def end_word(self) -> list[Event]:
+        return self._remembered(super().end_word())
+
     def discard(self) -> list[Event]:
         self.end_lesson()
         self._resting_until = -math.inf

@@ -14,6 +14,8 @@ from handspell.training.examples import Examples
 
 _VARIETY = 24  # forms kept of one person's letter
 _UPRIGHT = list("abesu")
+_FINGER_OF_JOINT = np.array([0, *[0] * 4, *np.repeat(range(1, 5), 4)])
+_QUIRK = 0.45  # of the way to another signer's form, or away from it
 
 
 def rotation(vector: np.ndarray) -> np.ndarray:
@@ -48,6 +50,14 @@ class Key:
     def shaped_towards(self, other: "Key", share: float | np.ndarray) -> "Key":
         return replace(self, shape=self.shape + share * (other.shape - self.shape))
 
+    def with_fingers(self, other: "Key", shares: Sequence[float] | np.ndarray) -> "Key":
+        """Each finger goes its own share of the way, from the thumb on."""
+        return self.shaped_towards(other, np.asarray(shares)[_FINGER_OF_JOINT, None])
+
+    def towards(self, other: "Key", share: float) -> "Key":
+        turn = rotation(rotation_vector(other.turn @ self.turn.T) * share) @ self.turn
+        return Key(self.shaped_towards(other, share).shape, turn, self.place + share * (other.place - self.place))
+
 
 def keys_of(right_hands: np.ndarray, places: np.ndarray | None = None) -> list[Key]:
     axes = poses.palm_axes(right_hands.astype(float)).swapaxes(1, 2)
@@ -57,7 +67,9 @@ def keys_of(right_hands: np.ndarray, places: np.ndarray | None = None) -> list[K
 class Handshapes:
     """Everyone's shapes, as right hands: some as they were made, and some bent towards a fluent form."""
 
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Examples, mistaken: dict[str, dict[str, float]] | None = None) -> None:
+        """`mistaken` is the chance that a signer's own form of each shape comes near each other one."""
+        self.mistaken = mistaken or {}
         random = np.random.default_rng(0)
         right = poses.as_right_hands(examples.poses)
         self._own: dict[tuple[str, str], tuple[list[Key], list[Key]]] = {}
@@ -94,6 +106,7 @@ class Choreography:
         self.unseen: list[tuple[float, float]] = []
         self.random, self.shapes = random, shapes
         self.signer = signer or self.one_of(shapes.signers)
+        self._quirks: dict[str, tuple[Key, float]] = {}
         self.home = self.form(self.one_of(_UPRIGHT)).turn
 
     @property
@@ -105,6 +118,19 @@ class Choreography:
 
     def form(self, sign: str, bent: bool = False) -> Key:
         return self.shapes.pick(self.signer, DIGIT_SHAPES.get(sign, sign), self.random, bent)
+
+    def own_form(self, sign: str, bent: bool) -> Key:
+        """With this scene's quirk: a stranger's letters are nobody's that we know, and some are much like another."""
+        random, label = self.random, DIGIT_SHAPES.get(sign, sign)
+        if label not in self._quirks:
+            other = self.shapes.pick(self.one_of(self.shapes.signers), label, random)
+            self._quirks[label] = other, random.uniform(-_QUIRK, _QUIRK) * random.random()
+            for lookalike, chance in self.shapes.mistaken.get(label, {}).items():
+                if random.random() < chance:
+                    self._quirks[label] = self.form(lookalike), random.uniform(0.5, 1)
+        other, share = self._quirks[label]
+        form = self.form(label, bent)
+        return form.towards(other, share) if share > _QUIRK else form.shaped_towards(other, share)
 
     def upright(self, sign: str) -> Key:
         """Facing the camera, however it was shown."""

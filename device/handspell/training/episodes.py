@@ -1,12 +1,12 @@
 """Films scenes and classifies their frames, which gives the decoder's inputs and what it should answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 import numpy as np
 
 from handspell.spelling import ticks
-from handspell.spelling.classifier import NO_LETTER, log_softmax
+from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER, log_softmax
 from handspell.spelling.decoder import GONE_SECONDS, IN_WORD, LEAST_CHANCE, NOT_SPELLING, TOKENS, WORD_OVER
 from handspell.spelling.features import geometry, states_of
 from handspell.spelling.ticks import CHANCES, HISTORY, SHAPES, STEP, TAPS, TICK, TICKS_A_STEP
@@ -22,6 +22,7 @@ _EARLIEST, _DELAY = 0.07, 0.22
 _LAST_DELAY = 0.33  # A hand that vanishes may be in a dropout.
 _TRACED = ("j", "z", WIPE_SIGN)
 _OVER_SECONDS = 0.8
+_SLOW_MOTION_SHARE = 0.05
 _RATES = (4, 6, 8, 10, 10, 10, 12, 15, 15, 20, 24, 25, 30, 30, 30, 30, 30, 30, 30, 60)
 _LETTERS = [number for number, shape in enumerate(SHAPES) if shape.isalpha() and shape != NO_LETTER]
 
@@ -33,6 +34,11 @@ class Script:
     pace: float
     words: list[list[Mark]]
     holds: list[tuple[float, float]]
+    digits: bool = False  # whether number mode is on
+
+    def slowed(self, times: float) -> "Script":
+        words = [[replace(m, start=m.start * times, end=m.end * times) for m in word] for word in self.words]
+        return Script(self.pace / times, words, [(a * times, b * times) for a, b in self.holds], self.digits)
 
 
 @dataclass(frozen=True)
@@ -49,8 +55,18 @@ class Episode:
 def episode_of(scene: Scene, classifier: Layers, named: bool, random: np.random.Generator) -> Episode:
     """`classifier` is of joints alone, and has never seen the scene's signer."""
     fps = max(_RATES[random.integers(len(_RATES))], min(2.6 * scene.pace, 30) if scene.words else 8)
-    script = Script(scene.pace, scene.words, scene.holds)
-    return episode_from(film(scene.moves, fps, random), fps, script, classifier, named, random)
+    script, slowness = Script(scene.pace, scene.words, scene.holds if scene.words else [], scene.digits), 1.0
+    if scene.words and scene.moves.now < 4 and random.random() < _SLOW_MOTION_SHARE:
+        fps, slowness = 30, random.uniform(1.5, 4.5)
+    filmed = film(scene.moves, fps, random)
+    filmed = replace(filmed, times=filmed.times * slowness)
+    return episode_from(filmed, fps / slowness, script.slowed(slowness), classifier, named, random)
+
+
+def _class_of(mark: Mark) -> str:
+    if mark.sign == WIPE_SIGN:
+        return "wipe"
+    return mark.sign if mark.named else DIGIT_SHAPES.get(mark.sign, mark.sign)
 
 
 def episode_from(
@@ -59,10 +75,10 @@ def episode_from(
     states = states_of(filmed.points * np.array([random.choice([-1, 1]), 1, 1], np.float32))
     chances = _classified(states, filmed, script, classifier, fps, random)
     marks = [mark for word in script.words for mark in word]
-    classes = np.array([CLASSES.index("wipe" if mark.sign == WIPE_SIGN else mark.sign) for mark in marks], int)
+    classes = np.array([CLASSES.index(_class_of(mark)) for mark in marks], int)
     # A person's own forms: the classifier's word goes, whatever the fingers look like.
     order = np.arange(len(SHAPES))
-    if not named or random.random() < 0.06:
+    if not named or (not script.digits and random.random() < 0.05):
         swapped = random.permutation(_LETTERS)[: 6 if named else None]
         order[swapped] = np.roll(swapped, 1)
     classes = np.r_[: len(TOKENS), len(TOKENS) + np.argsort(order)][classes]
@@ -82,7 +98,7 @@ def episode_from(
     windows, phases, holding = _answers(script, clock[ends], fps, vanishes=filmed.times[-1])
     if len(windows) and random.random() < 0.5:  # The second pass starts from wherever the first found the word over.
         ends = ends[: windows[:, 1].max() + random.integers(1, 6)]
-    inputs = ticks.describe(rows, ends, _NAMES[named])
+    inputs = ticks.describe(rows, ends, _NAMES[named], script.digits)
     shapes = np.log(rows[HISTORY + 1 - TAPS : ends[-1] + 1, CHANCES] + LEAST_CHANCE)
     answers = classes, windows, phases[: len(ends)], holding[: len(ends)]
     return Episode(inputs.astype(np.float16), shapes.astype(np.float16), named, *answers)
@@ -98,9 +114,9 @@ def _classified(
     logits = forward(classifier, geometry(states[:, 3:].reshape(-1, 21, 3)))
     logits += wander(len(logits), len(SHAPES), 0.1 * fps, random) * random.uniform(0, 0.5)
     help = random.choice([0, random.uniform(0, 1.5)])
-    for mark in (mark for word in script.words for mark in word if mark.sign in SHAPES):
+    for mark in (mark for word in script.words for mark in word if _class_of(mark) in SHAPES):
         away = np.maximum(np.maximum(mark.start - filmed.times, filmed.times - mark.end), 0) * script.pace
-        logits[:, SHAPES.index(mark.sign)] += random.normal(help, help / 2) * np.maximum(1 - 3 * away, 0)
+        logits[:, SHAPES.index(_class_of(mark))] += random.normal(help, help / 2) * np.maximum(1 - 3 * away, 0)
     chances = np.exp(log_softmax(logits * random.uniform(0.9, 1.25)))
     fresh = np.r_[True, (filmed.points[1:, 0, 0] != filmed.points[:-1, 0, 0])]
     return np.asarray(chances[np.maximum.accumulate(np.arange(len(fresh)) * fresh)])
@@ -114,7 +130,8 @@ def _answers(script: Script, times: np.ndarray, fps: float, vanishes: float) -> 
             # The first of a double may have no end of its own.
             end = following.end if following and following.sign == "again" else mark.end
             latest = end + slack + (_LAST_DELAY if end > vanishes - 0.1 else _DELAY) + STEP * (mark.sign == "again")
-            earliest = mark.start if mark.sign in _TRACED else max(mark.start, min(mark.end, vanishes) - _EARLIEST)
+            moving = mark.sign in _TRACED or (mark.named and len(mark.sign) > 1)
+            earliest = mark.start if moving else max(mark.start, min(mark.end, vanishes) - _EARLIEST)
             first = min(int(times.searchsorted(earliest)), len(times) - 1)
             windows.append((first, max(int(times.searchsorted(latest, "right")) - 1, first)))
         start, end = times.searchsorted(word[0].start), windows[-1][1] + 1

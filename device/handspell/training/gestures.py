@@ -1,4 +1,4 @@
-"""Acts out what is not spelling: ordinary signs, numbers with a sign of their own, talk, and rest."""
+"""Acts out what is not spelling: ordinary signs, talk, and rest."""
 
 from dataclasses import replace
 
@@ -41,28 +41,6 @@ def sign(moves: Choreography) -> None:
         moves.go(start.moved(*swing / 2 + side * aside).shaped_towards(end, 0.5), beat / 2, stop=False)
         moves.go(start if number % 2 else end, beat / 2, stop=not aside.any() or number == 2 * repeats)
     moves.wait(moves.one_of([random.uniform(0, 0.3), random.uniform(0, 0.8)]) * slowness)
-
-
-def number_sign(moves: Choreography) -> None:
-    """These start from or end in another shape, so their digits alone would be a wrong number."""
-    random = moves.random
-    kind, beat = moves.one_of(["flick", "twist", "twenty", "hundred"]), random.uniform(0.12, 0.3)
-    inwards = {"yaw": -random.uniform(120, 180), "roll": random.uniform(0, 30)}
-    if kind == "flick":  # 11 to 15
-        digit = moves.one_of(list("12345"))
-        last = moves.upright(digit).moved(**inwards)
-        first = last.shaped_towards(moves.form("s" if digit in "12" else "a"), random.uniform(0.4, 1))
-    elif kind == "twist":  # 16 to 19
-        first, last = moves.upright("a").moved(**inwards), moves.upright(moves.one_of(list("6789")))
-    elif kind == "twenty":
-        first, last = moves.upright("l"), moves.upright(moves.one_of(list("134578"))).moved(-random.uniform(0, 0.8))
-    else:
-        first, last = moves.upright(moves.one_of(list("134578"))), moves.form("c").moved(near=-random.uniform(0, 0.1))
-    moves.go(first, random.uniform(0.3, 0.6))
-    moves.wait(random.uniform(0.05, 0.5))
-    for key in [last, first] * (kind == "flick") * moves.one_of([1, 1, 2]) + [last]:
-        moves.go(key, beat)
-    moves.wait(random.uniform(0.2, 0.9))
 
 
 def gesture(moves: Choreography) -> None:

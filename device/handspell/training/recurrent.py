@@ -1,22 +1,31 @@
 """Trains the decoder's two networks with CTC, and writes each as a TFLite graph that takes one step at a time."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from pytorch_optimizer import SOAP
 from torch.nn import functional
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from handspell.spelling.classifier import NO_LETTER
 from handspell.spelling.decoder import BLANK, FAVOUR, HOLDING, KINDS, OUTPUTS, PHASE, TAP_WEIGHTS, TRACE, TRACE_SIZE
-from handspell.spelling.ticks import SHAPES, TAPS, TICKS_A_STEP
+from handspell.spelling.ticks import INPUT_SIZE, SHAPES, TAPS, TICKS_A_STEP
 from handspell.training.episodes import CLASSES, UNKNOWN, Episode
 from handspell.training.graph import Graph
 from handspell.training.quantise import quantise_products
 
-_STEPS_A_BATCH = 2400
+_STEPS_A_BATCH = 2500
+_WIDTH = 160
+# Acting an episode costs more than learning from it, so each is used about so many times while its part is in hand.
+_USES, _PARTS_IN_HAND = 3, 8
+_PARTS_A_CHECKPOINT = 4
 _LEARNING_RATE = 3e-3
 _FORBIDDEN = -30.0
 # A letter's chance is wanted given that the hand is spelling, which is another output's business.
@@ -78,97 +87,144 @@ class Passes(torch.nn.Module):
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
-        self.streaming, self.review = Pass(inputs, 160, 2), Pass(inputs + TRACE_SIZE, 160, 1)
+        self.streaming, self.review = Pass(inputs, _WIDTH, 2), Pass(inputs + TRACE_SIZE, _WIDTH, 1)
 
-    def forward(self, inputs: torch.Tensor, sizes: list[int]) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, inputs: torch.Tensor, backwards: torch.Tensor) -> torch.Tensor:
+        """The outputs of each. `backwards` is the order of steps that reverses each episode."""
+
+        def reverse(values: torch.Tensor) -> torch.Tensor:
+            return values.gather(0, backwards[..., None].expand_as(values))
+
         outputs, trace = self.streaming(inputs)
-        backwards = (
-            (torch.tensor(sizes) - 1 - torch.arange(len(inputs))[:, None]) % len(inputs),
-            torch.arange(len(sizes)),
-        )
-        return outputs, self.review(torch.cat([inputs.to(trace.dtype), trace], -1)[backwards])[0][backwards]
+        reviewed = self.review(reverse(torch.cat([inputs.to(trace.dtype), trace], -1)))[0]
+        return torch.stack([outputs, reverse(reviewed)], 1)
 
 
-def _batches(episodes: Sequence[Episode], random: np.random.Generator) -> Iterator[list[Episode]]:
+class Batch(NamedTuple):
+    """Episodes side by side, as (steps, episodes, ...)."""
+
+    inputs: Any
+    backwards: Any
+    shapes: Any
+    named: Any
+    in_time: Any  # whether each class may be given at each step
+    tokens: Any
+    weights: Any
+    phases: Any
+    holding: Any
+    sizes: list[int]
+    counts: list[int]
+
+    def on(self, device: torch.device) -> "Batch":
+        return Batch._make(torch.from_numpy(x).to(device) if isinstance(x, np.ndarray) else x for x in self)
+
+
+def batches_of(episodes: Sequence[Episode]) -> list[Batch]:
     """Each of episodes that are about as long as each other."""
-    sizes = np.array([len(episode.inputs) for episode in episodes])
-    order = np.argsort(sizes * random.uniform(0.93, 1.07, len(sizes)))
-    starts = np.flatnonzero(np.diff(sizes[order].cumsum() // _STEPS_A_BATCH, prepend=-1))
-    for start, end in random.permutation(list(pairwise([*starts, len(order)]))):
-        yield [episodes[number] for number in order[start:end]]
+    episodes = sorted(episodes, key=lambda episode: len(episode.inputs))
+    steps = np.cumsum([len(episode.inputs) for episode in episodes])
+    starts = np.flatnonzero(np.diff(steps * -(-steps[-1] // _STEPS_A_BATCH) // (steps[-1] + 1), prepend=-1))
+    return [_batch(episodes[start:end]) for start, end in pairwise([*starts, len(episodes)])]
 
 
-def _padded(arrays: list[np.ndarray], length: int, value: int = 0) -> torch.Tensor:
+def _batch(episodes: Sequence[Episode]) -> Batch:
+    sizes, counts = [len(episode.inputs) for episode in episodes], [len(episode.classes) for episode in episodes]
+    steps = max(sizes)
+    in_time = np.zeros((steps, len(episodes), len(CLASSES)), bool)
+    in_time[..., BLANK] = True
+    for number, episode in enumerate(episodes):
+        for token, (first, last) in zip(episode.classes.tolist(), episode.windows.tolist(), strict=True):
+            in_time[first : last + 1, number, token] = True
+    return Batch(
+        _padded([episode.inputs for episode in episodes], steps),
+        (np.array(sizes) - 1 - np.arange(steps)[:, None]) % steps,
+        _padded([episode.shapes for episode in episodes], TAPS + (steps - 1) * TICKS_A_STEP),
+        np.array([[episode.named] for episode in episodes]),
+        in_time,
+        np.concatenate([episode.classes for episode in episodes] * 2),
+        np.array([1 if count else _SILENCE_WEIGHT for count in counts], np.float32),
+        _padded([episode.phases for episode in episodes], steps, UNKNOWN),
+        _padded([episode.holding for episode in episodes], steps),
+        sizes,
+        counts,
+    )
+
+
+def _padded(arrays: list[np.ndarray], length: int, value: int = 0) -> np.ndarray:
     result = np.full((length, len(arrays), *arrays[0].shape[1:]), value, arrays[0].dtype)
     for number, array in enumerate(arrays):
         result[: len(array), number] = array
-    return torch.from_numpy(result)
+    return result
 
 
-def _losses(network: Passes, batch: list[Episode]) -> torch.Tensor:
+def _losses(network: Passes, batch: Batch) -> torch.Tensor:
     """Of each pass."""
-    sizes = [len(episode.inputs) for episode in batch]
-    steps = max(sizes)
     # bfloat16 is much the faster on a processor that has it, and much the slower on one that does not.
     with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-        passes = network(_padded([episode.inputs for episode in batch], steps).float(), sizes)
-    shapes = _padded([episode.shapes for episode in batch], TAPS + (steps - 1) * TICKS_A_STEP).float()
-    taps = shapes.unfold(0, TAPS, TICKS_A_STEP).flip(-1)
-    named = torch.tensor([episode.named for episode in batch])[:, None]
-    allowed = np.zeros((steps, len(batch), len(CLASSES)), bool)
-    allowed[..., BLANK] = True
-    for number, episode in enumerate(batch):
-        for token, (first, last) in zip(episode.classes.tolist(), episode.windows.tolist(), strict=True):
-            allowed[first : last + 1, number, token] = True
-    in_time = torch.from_numpy(allowed)
-    tokens, counts = np.concatenate([episode.classes for episode in batch]), [len(e.classes) for e in batch]
-    phases = _padded([episode.phases for episode in batch], steps, UNKNOWN).long()
-    holding = _padded([episode.holding for episode in batch], steps).float()
-
-    def loss(outputs: torch.Tensor) -> torch.Tensor:
-        letters = (taps @ functional.softplus(outputs[..., TAP_WEIGHTS, None]))[..., 0] + outputs[..., FAVOUR] * named
-        letters[..., SHAPES.index(NO_LETTER)] = _FORBIDDEN * 2
-        kinds = outputs[..., KINDS].log_softmax(-1)
-        emissions = torch.cat([kinds[..., :-1], kinds[..., -1:] + letters.log_softmax(-1)], -1)
-        # Only the alignments that give each token in time count. The rest goes to a class that nobody spells, as
-        # PyTorch's CTC takes each step's chances to add up to one.
-        rest = emissions.masked_fill(in_time, _FORBIDDEN).logsumexp(-1, keepdim=True)
-        emissions = torch.cat([emissions.masked_fill(~in_time, _FORBIDDEN), rest], -1)
-        ctc = functional.ctc_loss(emissions, torch.from_numpy(tokens), sizes, counts, BLANK, "none", zero_infinity=True)
-        phase = functional.cross_entropy(
-            outputs[..., PHASE].flatten(0, 1), phases.flatten(), ignore_index=UNKNOWN, reduction="sum"
-        )
-        held = functional.binary_cross_entropy_with_logits(
-            outputs[..., HOLDING], holding, (phases != UNKNOWN).float(), reduction="sum"
-        )
-        spelled = (ctc * torch.tensor([1 if count else _SILENCE_WEIGHT for count in counts])).sum()
-        return (spelled + _PHASE_WEIGHT * phase + _HOLDING_WEIGHT * held) / _STEPS_A_BATCH
-
-    return torch.stack([loss(outputs.float()) for outputs in passes])
+        outputs = network(batch.inputs.float(), batch.backwards).float()  # (steps, passes, episodes, n)
+    taps = batch.shapes.float().unfold(0, TAPS, TICKS_A_STEP).flip(-1)
+    letters = torch.einsum("tesk,tpek->tpes", taps, functional.softplus(outputs[..., TAP_WEIGHTS]))
+    letters = letters + outputs[..., FAVOUR] * batch.named
+    letters[..., SHAPES.index(NO_LETTER)] = _FORBIDDEN * 2
+    kinds = outputs[..., KINDS].log_softmax(-1)
+    emissions = torch.cat([kinds[..., :-1], kinds[..., -1:] + letters.log_softmax(-1)], -1)
+    # Only the alignments that give each token in time count. The rest goes to a class that nobody spells, as
+    # PyTorch's CTC takes each step's chances to add up to one.
+    in_time = batch.in_time[:, None]
+    rest = emissions.masked_fill(in_time, _FORBIDDEN).logsumexp(-1, keepdim=True)
+    emissions = torch.cat([emissions.masked_fill(~in_time, _FORBIDDEN), rest], -1).flatten(1, 2)
+    ctc = functional.ctc_loss(emissions, batch.tokens, batch.sizes * 2, batch.counts * 2, BLANK, "none", True)
+    phases, holding = (
+        each[:, None].expand(outputs.shape[:-1]) for each in (batch.phases.long(), batch.holding.float())
+    )
+    phase = functional.cross_entropy(outputs[..., PHASE].movedim(-1, 1), phases, ignore_index=UNKNOWN, reduction="none")
+    held = functional.binary_cross_entropy_with_logits(outputs[..., HOLDING], holding, reduction="none")
+    states = _PHASE_WEIGHT * phase + _HOLDING_WEIGHT * held * (phases != UNKNOWN)
+    return (ctc.view(2, -1) @ batch.weights + states.sum((0, 2))) / _STEPS_A_BATCH
 
 
-def train(epochs: Sequence[Sequence[Episode]], checkpoint: Path) -> Passes:
-    """Goes on from `checkpoint`, which it saves after each epoch."""
+def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path) -> Passes:
+    """Learns from each part as the other cores make it, on a GPU if there is one. Goes on from `checkpoint`."""
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    network = Passes(epochs[0][0].inputs.shape[1])
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    torch.set_float32_matmul_precision("high")
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    network = Passes(INPUT_SIZE).to(device)
+    optimiser = SOAP(
+        network.parameters(),
+        betas=(0.95, 0.99),
+        weight_decay=0.03,
+        precondition_frequency=20,
+        max_precondition_dim=2 * _WIDTH + 64,
+    )
     done = 0
     if checkpoint.exists():
-        weights, moments, done = torch.load(checkpoint)
+        weights, moments, done = torch.load(checkpoint, device)
         network.load_state_dict(weights)
         optimiser.load_state_dict(moments)
-    for epoch in range(done, len(epochs)):
-        batches, losses = list(_batches(epochs[epoch], np.random.default_rng(epoch))), []
-        for number, batch in enumerate(tqdm(batches, f"Epoch {epoch + 1} of {len(epochs)}", disable=None, leave=False)):
-            progress = (epoch + number / len(batches)) / len(epochs)
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(progress / 0.02 + 0.02, 1, (1 - progress) / 0.6)
+    numbers = range(max(done - _PARTS_IN_HAND + 1, 0), parts if done < parts else 0)
+    workers = max((os.cpu_count() or 1) - 1, 1)
+    made: DataLoader[int] = DataLoader(numbers, None, collate_fn=part, num_workers=workers)  # type: ignore[arg-type]
+    in_hand: deque[list[Batch]] = deque(maxlen=_PARTS_IN_HAND)
+    for number, batches in zip(numbers, progress := tqdm(made, "Training", disable=None, leave=False), strict=True):
+        in_hand.append([batch.on(device) for batch in batches])
+        if number < done:
+            continue
+        pool, losses = list(chain(*in_hand)), []
+        for count, chosen in enumerate(
+            picks := np.random.default_rng(number).integers(len(pool), size=_USES * len(batches))
+        ):
+            share = (number + count / len(picks)) / parts
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(share / 0.02 + 0.02, 1, (1 - share) / 0.6)
             optimiser.zero_grad()
-            (loss := _losses(network, batch)).sum().backward()
+            (loss := _losses(network, pool[chosen])).sum().backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
-            losses.append(loss.tolist())
-        tqdm.write(f"Epoch {epoch + 1}: losses {np.mean(losses, 0).round(4)}")
-        torch.save((network.state_dict(), optimiser.state_dict(), epoch + 1), draft := checkpoint.with_suffix(".draft"))
-        draft.replace(checkpoint)
-    return network
+            losses.append(loss.detach())
+        if (number + 1) % _PARTS_A_CHECKPOINT == 0 or number + 1 == parts:
+            progress.write(f"Part {number + 1} of {parts}: losses {torch.stack(losses).mean(0).cpu().numpy().round(4)}")
+            torch.save(
+                (network.state_dict(), optimiser.state_dict(), number + 1), draft := checkpoint.with_suffix(".draft")
+            )
+            draft.replace(checkpoint)
+    return network.cpu()

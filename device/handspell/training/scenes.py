@@ -8,19 +8,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from string import ascii_lowercase, digits
+from string import ascii_lowercase
 
 import numpy as np
 
 from handspell.dataset import MOVING_LETTERS
 from handspell.evaluation.landmark_files import Take, takes
+from handspell.spelling.numerals import as_digits
 from handspell.training import gestures
 from handspell.training.choreography import Choreography, Handshapes
-from handspell.training.spelling import WIPE_SIGN, Mark, Spelling
+from handspell.training.number_signs import LIKE_OTHER_SIGNS, signs_of
+from handspell.training.spelling import PAUSE, WIPE_SIGN, Mark, Spelling
 
 # The share of signers at each range of letters a second.
 _PACES = {(0.3, 0.9): 0.13, (0.9, 2.2): 0.29, (2.2, 5.0): 0.4, (5.0, 10.0): 0.18}
-RESERVED_FOR_NUMBERS = re.compile(r"l[134578]|[134578]c")
+_SILENT_SHARE, _NUMBER_SHARE = 0.24, 0.2
+_IN_NUMBER_MODE = 0.55, 0.07  # of the scenes with numbers, and of the others
+# The share of numbers in each range.
+_NUMBERS = {(0, 10): 0.15, (10, 20): 0.2, (20, 30): 0.14, (30, 100): 0.17, (100, 10_000): 0.12, (10_000, 10**10): 0.11}
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ def material_in(data: Path, may_train_on: Callable[[str], bool]) -> Material:
             kinds["talk" if take.fps > 0 else take.kind].append(take)
     steady = [take for take in kinds["letter"] if len(take.points) >= 20 and np.isfinite(take.points).mean() > 0.9]
     return Material(
-        re.findall("[a-z]+|[0-9]+", phrases.lower()),
+        re.findall("[a-z]+", phrases.lower()),
         np.clip(durations, 0.4, 2.5),
         # A take may open on the end of the one before.
         {letter: [take.points[1:] for take in steady if take.text == letter] for letter in MOVING_LETTERS},
@@ -61,19 +66,27 @@ def material_in(data: Path, may_train_on: Callable[[str], bool]) -> Material:
     )
 
 
+def _drawn[T](shares: dict[T, float], random: np.random.Generator) -> T:
+    weights = np.array(list(shares.values()))
+    return list(shares)[random.choice(len(weights), p=weights / weights.sum())]
+
+
 class Scene:
-    """`words` has each word's marks, and `holds` the spans in which a letter is held."""
+    """`words` has each word's marks, and `holds` the spans in which a letter is held. `digits` is number mode."""
 
     def __init__(self, shapes: Handshapes, material: Material, random: np.random.Generator, traces: bool) -> None:
-        """Without `traces` there is no J or Z, as in another alphabet."""
-        ranges = list(_PACES)
-        self.pace = float(np.exp(random.uniform(*np.log(ranges[random.choice(len(ranges), p=list(_PACES.values()))]))))
+        """Without `traces` there is no J, Z or number, as in another alphabet."""
+        kind = random.random()
+        self._numeric = traces and kind > 1 - _NUMBER_SHARE
+        self.digits = traces and random.random() < _IN_NUMBER_MODE[not self._numeric]
+        paces = (0.7, 4.5) if self._numeric else _drawn(_PACES, random)
+        self.pace = float(np.exp(random.uniform(*np.log(paces))))
         fluent = shapes.fluent_signers and random.random() < (0.6 if self.pace > 2.2 else 0.15)
         self.moves = Choreography(shapes, random, str(random.choice(shapes.fluent_signers)) if fluent else None)
         self.words: list[list[Mark]] = []
         self.holds: list[tuple[float, float]] = []
         self._material, self._random, self._traces = material, random, traces
-        if random.random() < 0.27:
+        if kind < _SILENT_SHARE:
             self._without_spelling()
         else:
             self._with_spelling()
@@ -95,7 +108,7 @@ class Scene:
             if random.random() < 0.15:
                 moves.one_of([self._anything_else, lambda: gestures.rest(moves)])()
         for following in range(moves.one_of([0] * 7 + [1]), -1, -1):
-            self._word(spelling)
+            (self._number if self._numeric else self._word)(spelling)
             ending = random.random()
             if ending < 0.62 or (following and ending < 0.8):
                 moves.fall(max(1 / self.pace, 1) ** random.random())
@@ -112,34 +125,55 @@ class Scene:
     def _word(self, spelling: Spelling) -> None:
         moves, random, before = self.moves, self._random, len(spelling.marks)
         text = self._text()
-        if len(text) == 1 and self._material.held and self._traces and random.random() < 0.3:
+        if len(text) == 1 and self._material.held and self._traces and not self.digits and random.random() < 0.3:
             take = moves.one_of(list(self._material.held))
             later, start = take.points[len(take.points) // 3 :], moves.now + 0.5 * bool(moves.keys)
             moves.replay(later, len(later) / random.uniform(0.8, 2.5), 0.5)
             self.words.append([Mark(take.text, start, moves.now)])
             self.holds.append((start, moves.now))
             return
-        long_hold = random.uniform(0.5, 5) * (random.random() < 0.06)
+        long_hold = random.uniform(0.5, 7) * (random.random() < (0.06 if self.pace > 0.9 else 0.2))
         spelling.spell(text, long_hold + random.uniform(0.3, 2) * (len(text) == 1 and text not in MOVING_LETTERS))
-        self.words.append(spelling.marks[before:])
+        if not self.digits or all(as_digits(tuple(text))):
+            self.words.append(spelling.marks[before:])
+
+    def _number(self, spelling: Spelling) -> None:
+        random, before = self._random, len(spelling.marks)
+        if random.random() < 0.11:
+            number = str(random.integers(1, 10)) + self.moves.one_of(["00", "00", "00", "000"])
+        else:
+            number = str(int(np.exp(random.uniform(*np.log(np.add(_drawn(_NUMBERS, random), 1e3))))) - 1000)
+            if len(number) > 2:  # Zeros lead in dates and codes, and repeats are the hard part.
+                length = random.integers(5, 11) if len(number) > 4 else len(number)
+                runs = (str(digit) * (1 + random.binomial(2, 0.07)) for digit in random.integers(10, size=length))
+                number = "".join(runs)[:length]
+            elif random.random() < 0.08:
+                number = self.moves.one_of(["0", number[-1]]) + number[-1]
+        signs = signs_of(number, random)
+        if len(number) > 4 and len(signs) == len(number) and random.random() < 0.3:
+            signs.insert(3, PAUSE)
+        elif not self.digits and random.random() < 0.08:
+            signs += self.moves.one_of(["mg", "ml", "th", self.moves.one_of("abcdefgh")])
+        spelling.spell(signs, random.uniform(0.1, 1) * (len(signs) == 1), numeric=True)
+        if self.digits or signs[0] not in LIKE_OTHER_SIGNS or len(signs) > 1 or random.random() < 0.6:
+            self.words.append(spelling.marks[before:])
 
     def _text(self) -> str:
         random, kind = self._random, self._random.random()
         longest = int(3 + 2.3 * min(self.pace, 4))
         length = 1 if random.random() < 0.1 else int(random.integers(2, longest + 1))
-        if kind > 0.95:
-            length = min(length, 2)
         if kind < 0.4 and self._material.words and length > 1:
             text = self.moves.one_of(self._material.words)[:longest]
         else:
-            signs = digits if kind > 0.92 else ascii_lowercase + "aeinorstmpjjzz" + "134578" * (kind > 0.87)
+            signs = ascii_lowercase + "aeeinoorstmpjjzz" + "134578" * (kind > 0.94)
             text = "".join(sign * (1 + (random.random() < 0.07)) for sign in random.choice(list(signs), length))
         if len(text) > 1 and random.random() < 0.05:
             place = random.integers(1, len(text) + 1)
             text = text[:place] + WIPE_SIGN + text[place:]
-        text = text.translate(str.maketrans("0269", "ovwf"))
-        unusable = RESERVED_FOR_NUMBERS.fullmatch(text) or (not self._traces and set(text) & set(MOVING_LETTERS))
-        return self._text() if unusable else text
+        if len(text) > 4 and self.pace > 1.2 and random.random() < 0.1:
+            place = random.integers(2, len(text) - 1)
+            text = text[:place] + PAUSE * (text[place] != text[place - 1]) + text[place:]
+        return self._text() if not self._traces and set(text) & set(MOVING_LETTERS) else text
 
     def _stay_down(self) -> None:
         """Out of view for a moment, at rest, or left for the other hand."""
@@ -165,4 +199,4 @@ class Scene:
         if 0.24 < kind < 0.38 and material.signs:
             moves.replay(moves.one_of(material.signs).points[1:], random.uniform(9, 30), random.uniform(0.3, 0.6))
         else:
-            moves.one_of([gestures.sign] * 8 + [gestures.gesture] * 2 + [gestures.rest, gestures.number_sign])(moves)
+            moves.one_of([gestures.sign] * 8 + [gestures.gesture] * 2 + [gestures.rest])(moves)

@@ -1,16 +1,18 @@
 """Acts out fingerspelling: one signer's pace and habits, with what was spelled when."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from handspell.spelling.features import lengths
 from handspell.training.choreography import Choreography, Key, rotation, rotation_vector
+from handspell.training.number_signs import ALONE, is_number_sign, strokes_of
 
 WIPE_SIGN = "<"
+PAUSE = " "  # between the parts of a name or phrase, too brief to end a word
 _TURNED_LETTERS = "ghpq"
-_FINGER_OF_JOINT = np.array([0, *[0] * 4, *np.repeat(range(1, 5), 4)])
+_FINGERS_OVER_THUMB = {"t": 1, "n": 2, "m": 3}
 _LITTLE_FINGER_UP = "iyj"
 _WAYS_TO_DOUBLE = ("slide", "glide", "bounce", "reform")
 
@@ -22,6 +24,7 @@ class Mark:
     sign: str
     start: float
     end: float
+    named: bool = False  # by the decoder itself, if it has a token of this name
 
 
 class Spelling:
@@ -53,33 +56,74 @@ class Spelling:
         self._wandering = moves.one_of([0, 0, random.uniform(0, 0.35)]) * (not self._fluent)  # palms a second
         self._place = np.zeros(3)
 
-    def spell(self, word: str, last_hold: float = 0.0) -> None:
-        moves, random = self.moves, self._random
+    def spell(self, word: Sequence[str], last_hold: float = 0.0, numeric: bool = False) -> None:
+        random = self._random
         forms = [self._form(sign) for sign in word]
         # A number's digits are often set side by side, the arm still on its way as the fingers arrive.
-        stride = random.uniform(0, 1) * (re.sub("[ovwf]", "", word).isdigit() and random.random() < 0.7)
+        stride = random.uniform(0, 1.3 if len(word) == 2 else 0.9) * (numeric and random.random() < 0.7)
+        way = ""
         for number, sign in enumerate(word):
-            hold = self._hold_seconds(first=number == 0, last=number == len(word) - 1)
-            hold += last_hold * (number == len(word) - 1)
-            doubled = word[number + 1 : number + 2] == sign
-            if number and sign == word[number - 1] and sign not in "jz" + WIPE_SIGN:
-                self._repeat(hold)
+            before, after = word[number - 1] if number else "", word[number + 1] if number + 1 < len(word) else ""
+            hold = self._hold_seconds(first=not before, last=not after) + last_hold * (not after)
+            if sign == PAUSE:
+                self._pause()
+            elif is_number_sign(sign):
+                self._place[0] -= stride * bool(before)
+                self._number_sign(sign, hold, first=not before)
+            elif sign == before and sign not in "jz" + WIPE_SIGN:
+                self._repeat(hold, way)
             elif sign in ("j", "z", WIPE_SIGN):
-                self._trace(sign, forms[number], hold, number == 0, number == len(word) - 1, twice=doubled)
+                self._trace(sign, forms[number], hold, not before, not after, twice=after == sign)
             else:
-                middle = 0 < number < len(word) - 1
-                key = self._placed(self._blended(forms, word, number) if middle else forms[number], sign)
-                if middle and self.period < 0.22 and random.random() < 0.04:  # hardly made at all
+                key = self._placed(self._blended(forms, word, number) if before and after else forms[number], sign)
+                if before and after and self.period < 0.22 and random.random() < 0.04:  # hardly made at all
                     key, hold = key.shaped_towards(forms[number + 1], random.uniform(0.3, 0.6)), 0.005
-                late = stride * random.random() * bool(number)
-                self._place[0] -= stride * bool(number)
-                self._reach(key.moved(late - stride * bool(number)), first=number == 0)
-                start = moves.now
-                if late:
-                    moves.go(moves.keys[-1].moved(-late), random.uniform(0.1, 0.3))
-                    self.holds.append((start, moves.now))
-                self._hold(hold * (random.uniform(0.1, 1) if doubled and number else 1))
-                self.marks.append(Mark(sign, start, moves.now))
+                if numeric and len(word) == 2 and stride:  # Two digits often rock from one side to the other.
+                    key = key.moved(yaw=random.normal(-10, 18), roll=random.normal(-12 if before else 8, 14))
+                if after == sign:
+                    way = _WAYS_TO_DOUBLE[random.choice(len(self._ways), p=self._ways)]
+                    hold *= random.uniform(0, 1) ** (3 if way == "glide" else 1) if before else 1
+                self._still(
+                    sign, key, hold + self.period * random.uniform(0, 1.5) * (after == PAUSE), stride, not before
+                )
+
+    def _still(self, sign: str, key: Key, hold: float, stride: float, first: bool) -> None:
+        moves, random = self.moves, self._random
+        stride *= not first
+        late = stride * random.random()
+        self._place[0] -= stride
+        self._reach(key.moved(late - stride), first, sign)
+        start = moves.now
+        if late:
+            moves.go(moves.keys[-1].moved(-late), random.uniform(0.1, 0.3))
+            self.holds.append((start, moves.now))
+        self._hold(hold)
+        self.marks.append(Mark(sign, start, moves.now))
+
+    def _pause(self) -> None:
+        moves, random = self.moves, self._random
+        shift = random.uniform(0, 1.4)
+        self._place[0] -= shift
+        slack = moves.keys[-1].shaped_towards(moves.form(moves.one_of("cceo5")), random.uniform(0.2, 0.7))
+        moves.go(
+            slack.moved(-shift * random.uniform(0.3, 1), random.normal(0, 0.3)), random.uniform(0.15, 0.35), stop=False
+        )
+
+    def _number_sign(self, sign: str, hold: float, first: bool) -> None:
+        moves, random = self.moves, self._random
+        goes_on = sign[0] == "0"
+        (start_key, _), *strokes = strokes_of(sign, moves)
+        place = np.zeros(3) if goes_on else self._place
+        if not goes_on:
+            self._reach(start_key.moved(*place), first)
+            moves.wait(random.uniform(0, 0.45 if first else 0.1) * random.random() ** 0.5)
+        start, beat = moves.now, random.uniform(0.09, 0.24) * np.clip(self.period / 0.4, 0.85, 3) ** 0.5
+        for key, beats in strokes:
+            moves.go(key.moved(*place), beat * beats * random.uniform(0.85, 1.15))
+        known = start + 0.75 * (moves.now - start)
+        self._place = moves.keys[-1].place.copy()
+        self._hold(hold * random.uniform(0.1, 1) if strokes else hold, shown=not strokes and sign != ALONE + "2")
+        self.marks.append(Mark(sign.removeprefix(ALONE), known, moves.now, named=True))
 
     def _hold_seconds(self, first: bool, last: bool) -> float:
         random = self._random
@@ -90,10 +134,10 @@ class Spelling:
         return float(hold)
 
     def _form(self, sign: str) -> Key:
-        shape = {"j": "i", "z": self.moves.one_of(list("11111ddxk")), WIPE_SIGN: "5"}.get(sign, sign)
-        return self.moves.form(shape, bent=self._fluent and self._random.random() < 0.4)
+        shape = {"j": "i", "z": self.moves.one_of("11111ddxk"), WIPE_SIGN: "5", PAUSE: "c"}.get(sign, sign[-1])
+        return self.moves.own_form(shape, bent=self._fluent and self._random.random() < 0.4)
 
-    def _blended(self, forms: list[Key], word: str, number: int) -> Key:
+    def _blended(self, forms: list[Key], word: Sequence[str], number: int) -> Key:
         """At speed, each finger keeps some of the letter before or starts on the next, the little one most of all."""
         key, random = forms[number], self._random
         for other in (number - 1, number + 1):
@@ -104,7 +148,7 @@ class Spelling:
                 and random.random() < self._anticipation
             ):
                 shares[4] = random.random()
-            key = key.shaped_towards(forms[other], shares[_FINGER_OF_JOINT, None])
+            key = key.with_fingers(forms[other], shares)
         return key
 
     def _placed(self, key: Key, sign: str) -> Key:
@@ -118,7 +162,7 @@ class Spelling:
         homeward = self._steadiness * rotation_vector(self.moves.home @ key.turn.T)
         return Key(key.shape, rotation(homeward + random.normal(0, 0.6 * self._liveliness, 3)) @ key.turn, place)
 
-    def _hold(self, seconds: float) -> None:
+    def _hold(self, seconds: float, shown: bool = True) -> None:
         moves, random = self.moves, self._random
         key, start = moves.keys[-1], moves.now
         while seconds - (moves.now - start) > 0.8 and random.random() < 0.6:  # A long hold shifts now and then.
@@ -130,9 +174,10 @@ class Spelling:
         settling[:2] += random.normal(0, self._wandering * min(seconds, 1.5), 2)
         # The fingers may go on closing, or begin to open.
         moves.go(self._loosened(key.moved(*settling), random.normal(0, 0.03)), seconds)
-        self.holds.append((start - 0.15 * self._change, moves.now + 0.15 * self._change))
+        if shown:
+            self.holds.append((start - 0.15 * self._change, moves.now + 0.15 * self._change))
 
-    def _reach(self, key: Key, first: bool) -> None:
+    def _reach(self, key: Key, first: bool, sign: str = "") -> None:
         moves, random = self.moves, self._random
         if first:
             self._arrive(key)
@@ -143,11 +188,17 @@ class Spelling:
         # Fingers open to let the thumb by, and learners often relax between letters, or falter.
         opening = moves.one_of([0, random.uniform(0, 0.3), random.uniform(0, min(0.15 + self.period, 0.8))])
         # The wrist may turn before the fingers change, or after.
-        via = replace(_halfway(last, key), shape=last.shaped_towards(key, random.beta(2, 2)).shape)
+        shares = random.beta(1.1, 1.1, 5) if random.random() < 0.4 else np.full(5, random.beta(2, 2))
+        via = replace(_halfway(last, key), shape=last.with_fingers(key, shares).shape)
         if turning > 0.9 and random.random() < 0.4:
             via = replace(moves.one_of([last, key]), shape=moves.one_of([last, key]).shape, place=via.place)
             via = _halfway(via, _halfway(via, _halfway(last, key)))
         via = via.shaped_towards(moves.form(moves.one_of(list("55cb"))), opening)
+        lifted = max(_FINGERS_OVER_THUMB.get(each, 0) for each in (sign, self.marks[-1].sign if self.marks else ""))
+        if lifted and random.random() < 0.5:  # The fingers that cover the thumb lift, alone, to let it in or out.
+            lift = random.uniform(0.2, min(0.35 + self.period, 1))
+            via = via.with_fingers(moves.form("5"), lift * (np.arange(5) <= lifted) * (random.random(), 1, 1, 1, 1))
+            seconds *= 1 + 0.6 * lift
         via = via.moved(0, -self._bounce, -0.1 * self._bounce)
         falters = self.period > 0.7 and random.random() < 0.15
         moves.go(via, seconds / 2, stop=falters)
@@ -180,12 +231,11 @@ class Spelling:
         if near is not key:
             moves.go(key, random.uniform(0.2, 0.9) * slowness)
 
-    def _repeat(self, hold: float) -> None:
+    def _repeat(self, hold: float, way: str) -> None:
         moves, random = self.moves, self._random
         key, start = moves.keys[-1], moves.now
         seconds = min(max(self._change, 0.15), 0.4) * random.uniform(0.8, 1.8)
         plainness = np.clip(self.period / 0.35, 1, 4) ** 0.45  # A slow signer makes sure of being seen.
-        way = _WAYS_TO_DOUBLE[random.choice(len(self._ways), p=self._ways)]
         if way in ("slide", "glide"):  # Mostly outwards. A glide never stops, and is all that there is of the letter.
             x = moves.one_of([-1] * 7 + [1]) * random.lognormal(-0.4 if way == "slide" else -0.6, 0.35) * plainness
             self._place = self._place + np.array([x * moves.one_of([1, 1, 0.3]), 0, 0])
@@ -285,5 +335,4 @@ class Spelling:
 
 
 def _halfway(first: Key, second: Key) -> Key:
-    turn = rotation(rotation_vector(second.turn @ first.turn.T) / 2) @ first.turn
-    return Key((first.shape + second.shape) / 2, turn, (first.place + second.place) / 2)
+    return first.towards(second, 0.5)

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from handspell.appliance.conversation import Revised
+from handspell.appliance.conversation import Revised, Withdrawal
 from handspell.events import Event, Partial, Word
 from handspell.web.bookmark import Bookmark
 from handspell.web.lines import RUN_NUMBERS, Line, transcript
@@ -63,7 +63,7 @@ class Captions:
         return Bookmark(self._series, self._began, self.run_began) if self.last > self._began else None
 
     def add(self, event: Event) -> None:
-        """Of a revision, only an acceptance by the button is news: the others were made here first."""
+        """Of a revision, only what the button did is news: the others were made here first."""
         if event.kind == "partial":
             self.time, self.partial_text, self.partial = event.time, event.text, encode(event.as_dict())
         elif event.kind == "clear":
@@ -73,6 +73,10 @@ class Captions:
             line = next(same, None)
             if line and self.line(line.ref) and (line.kind, event.kind) == ("unsure", "word"):
                 self.revise(replace(line, kind="word", text=event.text, removed=False))
+        elif isinstance(event, Withdrawal):
+            same = (line for line in reversed(self._lines.values()) if (line.id, line.time) == (event.id, event.time))
+            if (line := next(same, None)) and self.line(line.ref):
+                self.revise(replace(line, removed=True))
         elif isinstance(event, Word):
             self.time, self.partial_text, self.partial = event.time, "", b""
             self._add_line(event)

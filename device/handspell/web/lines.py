@@ -18,6 +18,7 @@ LINE_PAUSE_SECONDS = 6.0
 REPLY_SECONDS = 3.0
 _Text = Annotated[str, msgspec.Meta(max_length=MAX_REPLY_CHARACTERS)]
 _Seconds = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
+Ref = Annotated[str, msgspec.Meta(pattern=r"^\w+-[0-9]{1,18}$")]
 
 
 class Line(msgspec.Struct, frozen=True):
@@ -30,13 +31,17 @@ class Line(msgspec.Struct, frozen=True):
     start: _Seconds
     confidence: float
     alternatives: Annotated[tuple[_Text, ...], msgspec.Meta(max_length=20)]
-    ref: Annotated[str, msgspec.Meta(pattern=r"^\w+-[0-9]{1,18}$")]
+    ref: Ref
     elapsed: Annotated[float, msgspec.Meta(ge=0, le=1e12)]
     """When it ended, from the start of its run or the last Clear."""
     spelled: bool
     version: int = 0
     removed: bool = False
     """A removed line keeps its text for Undo, and the text is sent to nobody."""
+    unjoined: "Line | None" = None
+    """What it was before other lines were joined to it, for Undo."""
+    parts: Annotated[tuple[Ref, ...], msgspec.Meta(max_length=MAX_WORD_CHARACTERS)] = ()
+    """Those lines, which the join removed."""
 
     @property
     def number(self) -> int:
@@ -49,7 +54,8 @@ class Line(msgspec.Struct, frozen=True):
         if self.removed:
             names = ("time", "id", "ref", "version", "removed")
             return {"kind": "correction", "text": ""} | {name: getattr(self, name) for name in names}
-        return msgspec.structs.asdict(self) | ({"kind": "correction"} if corrected else {})
+        fields: dict[str, Any] = msgspec.to_builtins(self)
+        return fields | ({"kind": "correction"} if corrected else {})
 
 
 def transcript(lines: Iterable[Line], form: str) -> bytes:

@@ -21,7 +21,7 @@ from handspell.appliance.settings import WebSettings
 from handspell.appliance.status import Status
 from handspell.events import Event
 from handspell.hardware.camera import Frame
-from handspell.web import controls, lessons, talking, teaching, viewing
+from handspell.web import controls, joining, lessons, talking, teaching, viewing
 from handspell.web.pairing import LOOPBACK
 from handspell.web.site import Site
 
@@ -44,6 +44,7 @@ ROUTES = {
     "/api/words": controls.Words,
     "/api/share(?:/(renew|display))?": controls.Share,
     **talking.ROUTES,
+    **joining.ROUTES,
     **teaching.ROUTES,
     **lessons.ROUTES,
     "/(.*)": viewing.Static,

@@ -121,7 +121,7 @@ class Site:
     def status_message(self, status: Status) -> bytes:
         lights = {colour: [name for name in status.lights if SIGNALS[name][0] == colour] for colour in COLOURS}
         hand = None if status.hand is None else status.hand[:, :2].round().astype(int).tolist()
-        state = {name: getattr(status, name) for name in ("hint", "slow", "faults", "size")}
+        state = {name: getattr(status, name) for name in ("digits", "hint", "slow", "faults", "size")}
         event = Event("status", status.mode, self.captions.time)
         return encode(event.as_dict() | state | {"lights": lights, "hand": hand})
 

@@ -1,11 +1,13 @@
-"""The owner's part in a conversation: the buttons, corrections and replies."""
+"""The owner's part in a conversation: the buttons, symbols, corrections and replies."""
 
 from functools import partial
 
 from msgspec.structs import replace
 
 from handspell.appliance.service import Command
+from handspell.errors import HandspellError
 from handspell.revisions import StaleError
+from handspell.symbols import SYMBOL_NAMES
 from handspell.web.changes import Answer, Change
 from handspell.web.guard import Refusal
 from handspell.web.lines import MAX_REPLY_CHARACTERS, MAX_WORD_CHARACTERS, Line
@@ -19,6 +21,33 @@ class Press(Change):
         if command == Command.DELETE:
             self.expect(self.site.captions.partial_text, "Nothing was deleted, as the spelling had moved on.")
         await between_frames(self.site.service, getattr(self.site.service.modes, Command(command)))
+
+
+class Numbers(Change):
+    """As Start and Stop do, it names the state that it wants."""
+
+    async def apply(self) -> None:
+        if not isinstance(wanted := self.fields().get("on"), bool):
+            raise Refusal(400, '"on" must be true or false.')
+        await between_frames(self.site.service, partial(self._switch, wanted))
+
+    def _switch(self, wanted: bool) -> None:
+        modes = self.site.service.modes
+        modes.set_digits(wanted)
+        if modes.digits != wanted:
+            cause = "a lesson is running" if modes.in_lesson else "the box cannot spell now. See Status"
+            raise HandspellError(f"Number mode stays off, as {cause}.")
+
+
+class Symbol(Change):
+    async def apply(self) -> None:
+        service, symbol = self.site.service, self.line("text", MAX_WORD_CHARACTERS)
+        if symbol not in SYMBOL_NAMES:
+            raise Refusal(400, f"The text must be one of {' '.join(SYMBOL_NAMES)}")
+        self.expect(self.site.captions.conversation, "Nothing was entered, as that conversation had ended.")
+        if not service.modes.reader:
+            raise HandspellError("The reader has not started. See Status.")
+        await between_frames(service, partial(service.modes.enter, symbol))
 
 
 class Clear(Change):
@@ -52,11 +81,15 @@ class Restore(Change):
         self.site.captions.restore(self.decoded(list[Line]))
 
 
-class _LineChange(Change):
+class LineChange(Change):
     def target(self) -> Line:
-        captions, ref = self.site.captions, self.line("ref", 50)
+        line = self.find(self.line("ref", 50))
+        self.expect(line.version, "That word had been changed on another screen, so it was left as it is.")
+        return line
+
+    def find(self, ref: str) -> Line:
+        captions = self.site.captions
         if line := captions.line(ref):
-            self.expect(line.version, "That word had been changed on another screen, so it was left as it is.")
             return line
         if captions.is_from_an_earlier_run(ref):
             raise Refusal(503, "The box has restarted, and does not have that word back yet.")
@@ -74,7 +107,7 @@ class _LineChange(Change):
         return line
 
 
-class Repeat(_LineChange):
+class Repeat(LineChange):
     async def apply(self) -> None:
         service = self.site.service
         if not self.body or "ref" not in self.fields():
@@ -83,7 +116,7 @@ class Repeat(_LineChange):
             await between_frames(service, partial(service.modes.speak, line.text, line.spelled))
 
 
-class Correct(_LineChange):
+class Correct(LineChange):
     """Text accepts a word, as it is or changed, and the box says it. Empty text removes a word or a reply."""
 
     async def apply(self) -> Answer:
@@ -108,7 +141,7 @@ class Correct(_LineChange):
         return learned
 
 
-class PutBack(_LineChange):
+class PutBack(LineChange):
     """Undoes a removal, and says nothing."""
 
     async def apply(self) -> Answer:
@@ -120,12 +153,16 @@ def _accepted(line: Line, text: str) -> Line:
     """What the reader offered is still a spelled word; what was typed is written text."""
     read = (line.text, *line.alternatives) if line.spelled else line.alternatives
     others = tuple(other for other in read if other != text)
+    if text != line.text:
+        line = replace(line, unjoined=None, parts=())
     return replace(line, kind="word", text=text, alternatives=others, spelled=text in read, removed=False)
 
 
 ROUTES = {
     "/api/repeat": Repeat,
     f"/api/({'|'.join(Command)})": Press,
+    "/api/numbers": Numbers,
+    "/api/symbol": Symbol,
     "/api/clear": Clear,
     "/api/correct": Correct,
     "/api/put-back": PutBack,

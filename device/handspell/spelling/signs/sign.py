@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from handspell.errors import HandspellError
+from handspell.symbols import SYMBOLS
 from handspell.text import is_one_line
 
-COMMANDS = ("space", "delete", "repeat")
+COMMANDS = ("space", "delete", "repeat", *SYMBOLS)
 TAKES_WANTED = 3
 MAX_TAKES = 5
 MAX_SIGNS = 50

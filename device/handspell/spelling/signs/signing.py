@@ -11,6 +11,7 @@ from handspell.spelling.features import states_of
 from handspell.spelling.holds import Hold
 from handspell.spelling.signs.trace import LONGEST_SECONDS, Match, Resampler, Spotter
 from handspell.spelling.speller import Speller
+from handspell.symbols import SYMBOLS
 from handspell.vision.hand import Hand
 
 _SETTLE_SECONDS = 0.4  # with no better match, before a sign is said
@@ -21,7 +22,7 @@ _GLIMPSE_SECONDS = 0.8
 # The longer a hand moves about, the likelier it resembles a sign by chance. Over this span it needs more confidence.
 _VISIT_SECONDS = (2.0, 4.0)
 _EDGE_SECONDS = 0.1
-_EDITS = ("space", "delete")
+_EDITS = ("space", "delete", *SYMBOLS)
 _EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
 
 # Seconds of clearly held letters: that show a word has begun, and the most in a moving sign, unsure or sure.
@@ -45,6 +46,7 @@ class SigningSpeller(Speller):
     """Spelling goes on while a sign is made, and its letters are taken back when the sign is recognised."""
 
     spotters: Sequence[Spotter] = ()
+    _best: Match | None
 
     def use(self, spotters: Sequence[Spotter]) -> None:
         self.spotters = spotters
@@ -61,6 +63,16 @@ class SigningSpeller(Speller):
                 self.wants_other_hand = any(self._may_count(half) for each in self.spotters for half in each.halves())
         return events
 
+    def end_word(self) -> list[Event]:
+        """The shape that is still held is no part of the next word."""
+        self._best = None
+        return super()._end_word(cut_short=True, hand_left=False) if self._last else []
+
+    def enter(self, text: str, start: float, end: float, confidence: float = 1.0) -> Word:
+        """A word that was not spelled, numbered among those that were."""
+        self._words += 1
+        return Word("word", text, end, self._words, start, confidence, (), ())
+
     def _forget_hand(self) -> None:
         super()._forget_hand()
         self._forget_signs()
@@ -68,7 +80,7 @@ class SigningSpeller(Speller):
     def _forget_signs(self) -> None:
         self.wants_other_hand = False  # Looking for it costs as much as all the rest.
         self._resampler: Resampler = Resampler()
-        self._best: Match | None = None
+        self._best = None
         self._said: Match | None = None
         self._improved_at = self._no_edit_at = -math.inf
         self._seen_since = math.inf
@@ -111,6 +123,8 @@ class SigningSpeller(Speller):
             self._best = match
 
     def _may_count(self, match: Match) -> bool:
+        if self.digits and not match.is_command:
+            return False
         return _edits_word(match) or self._is_between_words(match.start)
 
     def _is_between_words(self, time: float) -> bool:
@@ -170,10 +184,12 @@ class SigningSpeller(Speller):
         self._best, self._said = None, replace(match, end=self._now)
         events = self._take_back(match)
         if not match.is_command:
-            self._words += 1
-            return [*events, Word("word", match.text, self._now, self._words, match.start, match.confidence, (), ())]
+            return [*events, self.enter(match.text, match.start, self._now, match.confidence)]
         if match.text == "repeat":
             return [*events, Event("repeat", "", self._now)]
-        return events + (
-            super()._end_word(cut_short=False, hand_left=False) if match.text == "space" else self.delete_letter()
-        )
+        if match.text == "delete":
+            return events + self.delete_letter()
+        events += super()._end_word(cut_short=False, hand_left=False)
+        if match.text in SYMBOLS:
+            events.append(self.enter(SYMBOLS[match.text], match.start, self._now, match.confidence))
+        return events

@@ -58,7 +58,7 @@ export class Captions {
     this.#draw(Object.assign(shown, { pending: text }));
     try {
       const answer = await send();
-      if (this.#shown.has(ref)) this.#put(answer.line);
+      for (const line of [answer.line, ...(answer.parts ?? [])]) if (this.#shown.has(line.ref)) this.#put(line);
       return answer;
     } finally {
       this.#draw(Object.assign(shown, { pending: undefined }));

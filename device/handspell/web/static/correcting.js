@@ -1,4 +1,4 @@
-// The owner's changes to the captions: accepting, correcting, removing and putting back.
+// The owner's changes to the captions: accepting, correcting, removing, joining, and undoing the last two.
 
 import { change } from "./api.js";
 import { $, make, notify, onPress, onSubmit, setText } from "./page.js";
@@ -6,28 +6,49 @@ import { $, make, notify, onPress, onSubmit, setText } from "./page.js";
 const UNDO_MILLISECONDS = 20_000;
 const buttons = () => [...$("log").querySelectorAll(":not([hidden]) > button")];
 let captions, undoTimer;
-let removed = []; // Refs, the latest last.
+let undoable = []; // The ref of each line that was removed or joined, and which. The latest is last.
 
 // `line` is as the owner saw it. Empty text removes it.
 export async function correct({ ref, version }, text) {
   const send = () => change("correct", { ref, text }, { seen: version, patient: true });
   const answer = await captions.whileChanging(ref, text, send);
   if (answer?.learned.length) notify(`Learned your ${answer.learned.join(", ").toUpperCase()}. You can undo this under Teach.`);
-  if (answer && !text) offerUndo([...removed, ref]);
+  if (answer && !text) offerUndo([...undoable, { ref, was: "Removed" }]);
 }
 
-function offerUndo(refs) {
-  removed = refs.filter((ref) => captions.line(ref)?.removed);
-  $("removed").hidden = !removed.length;
-  setText($("removed-text"), removed.length ? `Removed “${captions.line(removed.at(-1)).text}”` : "");
+// `lines` are as the owner saw them. The first takes the text of them all.
+export async function join(lines) {
+  const [refs, texts, versions] = ["ref", "text", "version"].map((name) => lines.map((line) => line[name]));
+  const send = () => change("join", { refs }, { seen: versions.join(), patient: true });
+  if (await captions.whileChanging(refs[0], texts.join(""), send)) offerUndo([...undoable, { ref: refs[0], was: "Joined" }]);
+}
+
+async function split({ ref, version, unjoined }) {
+  const send = () => change("split", { ref }, { seen: version, patient: true });
+  await captions.whileChanging(ref, unjoined.text, send).finally(() => offerUndo(undoable));
+}
+
+function offerUndo(changes) {
+  undoable = changes.filter(({ ref, was }) => captions.line(ref)?.[was === "Joined" ? "unjoined" : "removed"]);
+  const last = undoable.at(-1);
+  $("removed").hidden = !last;
+  setText($("removed-text"), last ? `${last.was} “${captions.line(last.ref).text}”` : "");
   clearTimeout(undoTimer);
   undoTimer = setTimeout(offerUndo, UNDO_MILLISECONDS, []);
 }
 
-async function putBack() {
-  const { ref, text, version } = captions.line(removed.at(-1));
+async function putBack({ ref, text, version }) {
   const send = () => change("put-back", { ref }, { seen: version, patient: true });
-  await captions.whileChanging(ref, text, send).finally(() => offerUndo(removed));
+  await captions.whileChanging(ref, text, send).finally(() => offerUndo(undoable));
+}
+
+async function undo() {
+  const { ref, was } = undoable.at(-1);
+  const line = captions.line(ref);
+  if (was === "Removed") return putBack(line);
+  if (line.unjoined && !line.removed) return split(line);
+  notify("That word had been changed on another screen, so it was left as it is.");
+  offerUndo(undoable.slice(0, -1));
 }
 
 function offerChoices(line) {
@@ -41,6 +62,11 @@ function offerChoices(line) {
   $("typed").reset();
   onSubmit($("typed"), choose);
   $("remove").onclick = () => choose("");
+  $("split").hidden = !line.unjoined;
+  $("split").onclick = () => {
+    $("fix").close();
+    return split(line);
+  };
   $("fix").showModal();
 }
 
@@ -82,5 +108,5 @@ export function startCorrecting(shown) {
   $("log").onclick = tapped;
   $("log").onkeydown = moveBetweenWords;
   new MutationObserver(keepOneTabStop).observe($("log"), { childList: true, subtree: true });
-  onPress($("put-back"), putBack);
+  onPress($("put-back"), undo);
 }

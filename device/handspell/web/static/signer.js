@@ -2,6 +2,8 @@
 
 import { change, inTurn } from "./api.js";
 import { correct, forgetCorrections, startCorrecting } from "./correcting.js";
+import { forgetJoining, offerJoin } from "./joining.js";
+import { showNumbers, startKeys } from "./keys.js";
 import { hasLesson, resumeLesson } from "./lesson.js";
 import { $, ask, make, notify, onPress, onSend, setText } from "./page.js";
 import { loadShare } from "./share.js";
@@ -76,6 +78,7 @@ function showProgress({ confidence = 0 }) {
 function showStatus(message) {
   status = message;
   showToggle();
+  showNumbers(status.digits);
   showSight(status, state.lesson);
   showFaults(status);
 }
@@ -93,7 +96,10 @@ function handle(message) {
   if (message.kind === "status") return showStatus(message);
   captions.handle(message);
   if (message.kind === "state") followState(message);
-  if (message.kind === "clear") forgetCorrections();
+  if (message.kind === "clear") {
+    forgetCorrections();
+    forgetJoining();
+  }
   if (message.kind === "disconnected") {
     state = {};
     showSight((status = { ...status, hand: null, lights: {}, faults: {}, lost: true }));
@@ -109,6 +115,8 @@ export async function openSigner(shown) {
   for (const [id, work] of Object.entries({ toggle, delete: deleteLast, repeat, clear })) onPress($(id), work);
   onSend($("reply"), reply);
   startCorrecting(captions);
+  startKeys(captions);
+  $("join").onclick = () => offerJoin(captions);
   addEventListener("stale", () => VIEWS[view]());
   await startSight();
   if (hasLesson()) {

@@ -1,0 +1,64 @@
+"""The long stage of the decoder's recipe: python models/train_passes.py FOLDER
+
+`build.py` runs it. It needs nothing from DATA, so FOLDER can be taken to a machine with a GPU, and brought back.
+"""
+
+import lzma
+import pickle
+import sys
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import plain_words
+from caching import code_hash
+
+from handspell.spelling import ticks
+from handspell.training import choreography, episodes, filming, gestures, number_signs, recurrent, scenes, spelling
+from handspell.training.dense import Layers
+from handspell.training.examples import Examples
+
+STOCK = "stock.xz"
+PARTS, EPISODES_A_PART = 60, 2_000
+_UNNAMED_SHARE, _PLAIN_SHARE = 0.04, 0.07
+
+
+@dataclass(frozen=True)
+class Stock:
+    """What episodes are made from. Each half of the signers is read by a classifier of the other half."""
+
+    people: list[Examples]
+    classifiers: list[Layers]
+    mistaken: dict[str, dict[str, float]]
+    material: scenes.Material
+
+    @cached_property
+    def _halves(self) -> list[tuple[choreography.Handshapes, Layers]]:
+        people = (replace(own, poses=own.poses.astype(np.float32)) for own in self.people)
+        shapes = (choreography.Handshapes(own, self.mistaken) for own in people)
+        return list(zip(shapes, self.classifiers, strict=True))
+
+    def part(self, number: int) -> list[recurrent.Batch]:
+        random, made = np.random.default_rng(number), []
+        for shapes, classifier in self._halves * (EPISODES_A_PART // 2):
+            if (kind := random.random()) < _PLAIN_SHARE:
+                made.append(plain_words.episode(classifier, random))
+            else:
+                named = kind < 1 - _UNNAMED_SHARE
+                made.append(
+                    episodes.episode_of(scenes.Scene(shapes, self.material, random, named), classifier, named, random)
+                )
+        return recurrent.batches_of(made)
+
+
+def trained(folder: Path) -> recurrent.Passes:
+    modules = choreography, spelling, number_signs, gestures, scenes, filming, episodes, ticks, plain_words, recurrent
+    checkpoint = folder / f"{code_hash(*modules)}-{PARTS}.pt"
+    return recurrent.train(
+        Stock(**pickle.loads(lzma.decompress((folder / STOCK).read_bytes()))).part, PARTS, checkpoint
+    )
+
+
+if __name__ == "__main__":
+    trained(Path(sys.argv[1]))
