@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -73,8 +74,13 @@ class Reader:
         if self._sparse_frames == _SPARSE_FRAMES:
             warnings.warn(f"Nothing can be read, as {_WRONG_UNIT}", RuntimeWarning, stacklevel=2)
         hand = self.tracker.update(rgb, seconds, self.speller.spelling)
+        events: list[Event] = []
+        if (earlier := self.tracker.handover) is not None:
+            # The letters so far were another hand's, and this one may have begun before it was noticed.
+            events = self.speller.discard()
+            events += [replace(event, time=seconds) for seen in earlier for event in self.speller.feed(*seen)]
         other = self._second.update(rgb, seconds, hand if self.speller.wants_other_hand else None)
-        return self.speller.feed(hand, seconds, other)
+        return events + self.speller.feed(hand, seconds, other)
 
     def finish(self) -> list[Event]:
         """Ends the word in progress. The next frame may be from another clip, on another clock."""

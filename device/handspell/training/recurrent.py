@@ -204,7 +204,7 @@ def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path) -> P
         optimiser.load_state_dict(moments)
     numbers = range(max(done - _PARTS_IN_HAND + 1, 0), parts if done < parts else 0)
     workers = max((os.cpu_count() or 1) - 1, 1)
-    made: DataLoader[int] = DataLoader(numbers, None, collate_fn=part, num_workers=workers)  # type: ignore[arg-type]
+    made: DataLoader[int] = DataLoader(numbers, None, collate_fn=part, num_workers=workers)
     in_hand: deque[list[Batch]] = deque(maxlen=_PARTS_IN_HAND)
     for number, batches in zip(numbers, progress := tqdm(made, "Training", disable=None, leave=False), strict=True):
         in_hand.append([batch.on(device) for batch in batches])

@@ -16,17 +16,21 @@ def widest_view(rgb: np.ndarray) -> View:
     return View(Region.around(rgb, 3))
 
 
-def views_of(rgb: np.ndarray) -> list[View]:
-    """The whole picture; padded, for a close-up; grey, for a colour cast; padded more; then parts, for a far hand."""
+def tiles_of(rgb: np.ndarray) -> list[View]:
+    """Parts of the picture, for a far hand."""
     height, width = rgb.shape[:2]
-    whole = Region.around(rgb)
-    side = 0.58 * whole.size
+    side = 0.58 * max(height, width)
 
     def centres(length: int) -> list[float]:
         return [side / 2, length - side / 2] if length > 1.1 * side else [length / 2]
 
-    tiles = [View(Region(x, y, side)) for y in centres(height) for x in centres(width)]
-    return [View(whole), View(Region.around(rgb, 1.8)), View(whole, grey=True), widest_view(rgb), *tiles]
+    return [View(Region(x, y, side)) for y in centres(height) for x in centres(width)]
+
+
+def views_of(rgb: np.ndarray) -> list[View]:
+    """The whole picture; padded, for a close-up; grey, for a colour cast; padded more; then parts, for a far hand."""
+    whole = Region.around(rgb)
+    return [View(whole), View(Region.around(rgb, 1.8)), View(whole, grey=True), widest_view(rgb), *tiles_of(rgb)]
 
 
 def prominence(region: Region) -> float:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 GOOD_FIT = 0.45  # see Region.misfit
+_REACH = 2.5  # in sizes of a hand's crop
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,14 @@ class Region:
     def holds(self, x: float, y: float, share: float) -> bool:
         """Whether a point is nearer the centre than this share of the size."""
         return math.hypot(x - self.x, y - self.y) < share * self.size
+
+    def overlaps(self, other: "Region") -> bool:
+        """Whether the larger of the two has the other's centre in it."""
+        return self.holds(other.x, other.y, 0.5) or other.holds(self.x, self.y, 0.5)
+
+    def is_out_of_reach(self, hand: "Region") -> bool:
+        """Whether two hands are so far apart, side to side, that they are two people's."""
+        return abs(hand.x - self.x) > _REACH * min(self.size, hand.size) and not self.overlaps(hand)
 
     def misfit(self, wanted: "Region") -> float:
         """Above 1, this crop was so far from the wanted one that the joints found in it are poor."""

@@ -4,61 +4,83 @@ import math
 
 import numpy as np
 
-from handspell.vision.finder import HandFinder, prominence, views_of, widest_view
+from handspell.vision.choice import Choice
+from handspell.vision.finder import HandFinder, prominence, widest_view
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import MIN_PRESENCE
+from handspell.vision.lookback import Lookback, Sighting
 from handspell.vision.motion import HandMotion, SceneMotion
-from handspell.vision.palms import View
+from handspell.vision.palms import MIN_SCORE, Palm
 from handspell.vision.region import GOOD_FIT, Region
+from handspell.vision.search import EAGER, IDLE, JUST_LOST_SECONDS, Search
 
 # The last joints are reused while the crop has changed less than this, for at most so many seconds.
 REUSE = ((0.22, 0.25), (0.45, 0.11), (0.9, 0.045), (math.inf, 0.022))
-# Searches for a palm thin out while nothing moves: the least gap, its share of the quiet time, and the longest.
-_SEARCH_GAPS = (0.06, 0.5, 3.0)
-_RIVAL_SEARCH_GAPS = (0.2, 0.35, 2.0)
-_WATCH_SECONDS = 0.045  # between looks for motion, which are most of an empty room's cost
-_JUST_LOST_SECONDS = 0.3
 _IDLE_SECONDS = 1.0
 # In a close-up, the networks can take a fingertip or a fold of the palm for a small hand, but are never sure of it.
 _DOUBTFUL_PRESENCE, _SURE_PRESENCE = 0.8, 0.92
 _WHOLE_HAND_SIZES = 1.8
+_LATE_SECONDS = 0.2  # in view unnoticed, in which a letter may have been made
 
 
 class Tracker:
+    """After an update, `handover` is None unless what came before was not the signer's hand.
+
+    Then it is a list, perhaps empty, of where the signer's hand was in the moments before it was noticed.
+    """
+
     def __init__(self, finder: HandFinder | None = None) -> None:
         self._finder = finder or HandFinder()
+        self._choice = Choice()
         self.shed = 0  # 1: no second look at a hand that jumped; 2: also never two networks on one frame
         self.reset()
 
     def reset(self) -> None:
         self.hand: Hand | None = None
-        self.scene = SceneMotion()
+        self.handover: list[Sighting] | None = None
+        self._choice.reset()
+        self._search = Search()
+        self._lookback = Lookback(self._finder.landmarker)
         self._hand_motion: HandMotion | None = None
         self._last_region: Region | None = None
         self._next_region: Region | None = None
-        self._placed_at = self._hand_moved_at = self._searched_at = self._watched_at = -math.inf
-        self._scene_moved_at: float | None = None
-        self._moving: Region | None = None
-        self._searches = 0
+        self._placed_at = self._hand_moved_at = -math.inf
         self._settled = False
         self._usual_presence = 0.0
 
+    @property
+    def scene(self) -> SceneMotion:
+        return self._search.scene
+
     def update(self, rgb: np.ndarray, seconds: float, spelling: bool = False) -> Hand | None:
         """The signing hand: the same object again if it has not changed. While `spelling`, it keeps its place."""
+        self.handover = None
+        self._choice.advance(seconds, spelling)
+        self._search.distraction = self._choice.distraction
+        self._track(rgb, seconds, spelling)
+        if self.hand is not None:
+            self._choice.see(rgb, self.hand)
+            if self._choice.is_lifeless(self._search.sees_motion(seconds)):
+                self._give_up(rgb, seconds)
+        self._lookback.add(rgb, seconds, self.hand)
+        return self.hand
+
+    def _track(self, rgb: np.ndarray, seconds: float, spelling: bool) -> None:
         before = self.hand
         if before is not None:
             self._follow(rgb, seconds, before)
+            if self.hand and self.hand is not before and self._choice.scenery.holds(rgb, self.hand.region):
+                self._give_up(rgb, seconds)  # Something passed before a poster, and made it seem to move.
         elif self._next_region is not None:
-            self._take(rgb, seconds, self._finder.landmarker.locate(rgb, self._next_region))
+            self._take_up(rgb, seconds, self._finder.landmarker.locate(rgb, self._next_region), spelling)
             self._next_region = None
-            return self.hand
+            return
         if self.shed > 1 and self.hand is not before:
-            return self.hand
+            return
         if self.hand is None:
-            self._search(rgb, seconds, just_lost=before is not None)
-        elif not spelling or self.hand.hangs or self._usual_presence < _SURE_PRESENCE:
+            self._search_for_hand(rgb, seconds, spelling and self.handover is None, just_lost=before is not None)
+        else:
             self._search_for_rival(rgb, seconds, self.hand, spelling)
-        return self.hand
 
     def _follow(self, rgb: np.ndarray, seconds: float, hand: Hand) -> None:
         assert self._hand_motion is not None
@@ -86,72 +108,90 @@ class Tracker:
             self._last_region, self._placed_at = self.hand.region, seconds
             self._usual_presence = self.hand.presence
 
-    def _search_is_due(self, rgb: np.ndarray, seconds: float, gaps: tuple[float, float, float]) -> bool:
-        if seconds - self._watched_at < _WATCH_SECONDS:
-            return False
-        self._watched_at = seconds
-        moving = self.scene.update(rgb, seconds, self.hand.region if self.hand else None)
-        if moving or self._scene_moved_at is None:
-            if self._scene_moved_at is None or seconds - self._scene_moved_at > _JUST_LOST_SECONDS:
-                self._searches = 0
-            self._scene_moved_at, self._moving = seconds, moving
-        quiet, (least, share, longest) = seconds - self._scene_moved_at, gaps
-        if self.hand is None and quiet > _JUST_LOST_SECONDS:
-            self._searches |= 1  # The likeliest place is as it was, so only the other views are worth a look.
-        return seconds - self._searched_at >= min(max(least, share * quiet), longest)
-
-    def _next_view(self, rgb: np.ndarray, seconds: float) -> View:
-        """Every other look is at the likeliest place; the rest take turns."""
-        views = views_of(rgb)
-        turn, self._searches, self._searched_at = self._searches, self._searches + 1, seconds
-        if turn % 2:
-            return views[1 + turn // 2 % (len(views) - 1)]
-        whole = views[0].region
-        place = self._moving
-        if self.hand is None and self._last_region and seconds - self._placed_at < _JUST_LOST_SECONDS:
-            place = self._last_region
-        elif place is None or turn % 4 == 2 or place.size > 0.4 * whole.size:
-            return views[0]
-        return View(Region(place.x, place.y, max(2.2 * place.size, 0.55 * whole.size)))
-
-    def _search(self, rgb: np.ndarray, seconds: float, just_lost: bool) -> None:
-        if just_lost:
-            self._searches, self._scene_moved_at = 0, seconds
-        if not self._search_is_due(rgb, seconds, _SEARCH_GAPS) and not just_lost:
+    def _take_up(self, rgb: np.ndarray, seconds: float, hand: Hand | None, spelling: bool) -> None:
+        """Starts on a hand that was found while none was followed."""
+        if hand is None or self._choice.scenery.holds(rgb, hand.region):
             return
-        palms = self._finder.detector.detect(rgb, self._next_view(rgb, seconds))
+        self._take(rgb, seconds, hand)
+        if self.hand is None or self._choice.is_return(hand.region):
+            return
+        self._choice.begin_hand()
+        if last := self._choice.just_seen:
+            distracted = last.is_out_of_reach(hand.region)
+        else:
+            distracted = bool(self._search.distraction) or self._search.sees_company(seconds)
+        if distracted and not spelling:
+            earlier = self._trace(hand, seconds)
+            if earlier and seconds - earlier[0][1] > _LATE_SECONDS:
+                self.handover = earlier
+
+    def _give_up(self, rgb: np.ndarray, seconds: float) -> None:
+        self._choice.reject(rgb)
+        self._search.hurry(seconds)
+        self.hand, self._last_region, self.handover = None, None, []
+
+    def _trace(self, hand: Hand, seconds: float) -> list[Sighting]:
+        return self._lookback.trace(hand, seconds) if self.shed < 2 else []
+
+    def _stirring_palms(self, rgb: np.ndarray) -> list[Palm]:
+        return [Palm(region, MIN_SCORE) for region in self._choice.scenery.stirring(rgb)]
+
+    def _search_for_hand(self, rgb: np.ndarray, seconds: float, spelling: bool, just_lost: bool) -> None:
+        if just_lost:
+            self._search.hurry(seconds)
+        palms = self._stirring_palms(rgb)
+        if self._search.is_due(rgb, seconds, EAGER, None) or just_lost:
+            lost = self._last_region if seconds - self._placed_at < JUST_LOST_SECONDS else None
+            palms += self._finder.detector.detect(rgb, self._search.next_view(rgb, seconds, lost))
+        if not palms:
+            return
+        palms = [palm for palm in palms if self._choice.admits(rgb, palm.region)]
         if self.shed > 1:
             self._next_region = max((palm.region for palm in palms), key=prominence, default=None)
         else:
-            self._take(rgb, seconds, self._finder.confirm(rgb, palms))
+            self._take_up(rgb, seconds, self._finder.confirm(rgb, palms), spelling)
         self._hand_moved_at = seconds
 
     def _search_for_rival(self, rgb: np.ndarray, seconds: float, hand: Hand, spelling: bool) -> None:
-        """The hand that we follow may be the resting one, or a listener's."""
-        doubtful = self._usual_presence < _DOUBTFUL_PRESENCE or (hand.hangs and not spelling)
-        gaps = _SEARCH_GAPS if doubtful else _RIVAL_SEARCH_GAPS
-        if not self._search_is_due(rgb, seconds, gaps):
-            return
+        """The hand that we follow may be the resting one, a listener's, or a picture."""
         own = hand.region
-        idle = not spelling and seconds - self._hand_moved_at > _IDLE_SECONDS
+        idle = seconds - self._hand_moved_at > _IDLE_SECONDS
 
         def outranks(rival: Region) -> bool:
             if rival.holds(own.x, own.y, 0.45) and rival.size > _WHOLE_HAND_SIZES * own.size:
-                return True
+                return not self._choice.scenery.holds(rgb, rival)
             if own.holds(rival.x, rival.y, 0.45):
                 return False
-            active = self._moving is not None and self._moving.holds(rival.x, rival.y, 0.8)
-            if idle and active and abs(rival.angle) < math.radians(60):
-                return True
-            return prominence(rival) > prominence(own) + (0.8 if spelling else 0.3) * own.size
+            moving = self._search.moving
+            return self._choice.prefers(rgb, rival, own, idle and bool(moving and moving.holds(rival.x, rival.y, 0.8)))
 
-        view = self._next_view(rgb, seconds)
-        if self._usual_presence < _SURE_PRESENCE and self._searches % 2 == 0:
+        palms = self._stirring_palms(rgb) + self._rival_palms(rgb, seconds, hand, spelling)
+        rival = self._finder.confirm(rgb, [palm for palm in palms if outranks(palm.region)])
+        if rival is None or not _in_view(rival, rgb):
+            return
+        self._take(rgb, seconds, rival)
+        self._hand_moved_at = seconds
+        if own.overlaps(rival.region):
+            return
+        # In a sign, either of a person's two hands may lead, and what went before still counts.
+        if spelling or self._choice.is_suspect or own.is_out_of_reach(rival.region):
+            self.handover = self._trace(rival, seconds)
+        self._choice.reject(rgb)
+
+    def _rival_palms(self, rgb: np.ndarray, seconds: float, hand: Hand, spelling: bool) -> list[Palm]:
+        search, suspect = self._search, self._choice.is_suspect
+        unsure = self._usual_presence < _SURE_PRESENCE
+        trusted = spelling and not hand.hangs and not unsure
+        if trusted and not suspect:
+            return []
+        challenged = suspect and search.sees_motion(seconds)
+        eager = challenged or self._usual_presence < _DOUBTFUL_PRESENCE or (hand.hangs and not spelling)
+        if not search.is_due(rgb, seconds, EAGER if eager else IDLE, hand.region) or (trusted and not challenged):
+            return []
+        view = search.next_view(rgb, seconds)
+        if unsure and search.turns % (4 if search.distraction else 2) == 0:
             view = widest_view(rgb)
-        palms = self._finder.detector.detect(rgb, view)
-        if rival := self._finder.confirm(rgb, [palm for palm in palms if outranks(palm.region)]):
-            self._take(rgb, seconds, rival)
-            self._hand_moved_at = seconds
+        return self._finder.detector.detect(rgb, view)
 
 
 def _in_view(hand: Hand, rgb: np.ndarray) -> bool:

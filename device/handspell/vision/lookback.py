@@ -1,0 +1,40 @@
+"""Follows a hand backwards through the last frames, for the letters that it made before it was noticed."""
+
+from collections import deque
+
+import numpy as np
+
+from handspell.vision.hand import Hand
+from handspell.vision.landmarks import MIN_PRESENCE, Landmarker
+from handspell.vision.region import Region
+
+_SECONDS = 1.2
+_STEP_SECONDS = 0.05
+
+Sighting = tuple[Hand, float]
+
+
+class Lookback:
+    """Frames are not copied. If the caller writes over one, the hand seems to have kept its newer shape."""
+
+    def __init__(self, landmarker: Landmarker) -> None:
+        self._landmarker = landmarker
+        self._frames: deque[tuple[np.ndarray, float, Region | None]] = deque()
+
+    def add(self, rgb: np.ndarray, seconds: float, followed: Hand | None) -> None:
+        if not self._frames or seconds - self._frames[-1][1] > _STEP_SECONDS:
+            self._frames.append((rgb, seconds, followed.region if followed else None))
+        while seconds - self._frames[0][1] > _SECONDS:
+            self._frames.popleft()
+
+    def trace(self, hand: Hand, now: float) -> list[Sighting]:
+        """The oldest first. It goes back to where the hand came into view, or was last followed."""
+        sightings: list[Sighting] = []
+        for rgb, seconds, followed in reversed(self._frames):
+            if now - seconds > _SECONDS or (followed and followed.holds(hand.region.x, hand.region.y, 0.45)):
+                break
+            hand = self._landmarker.locate(rgb, hand.region)
+            if hand.presence <= MIN_PRESENCE:
+                break
+            sightings.append((hand, seconds))
+        return sightings[::-1]
