@@ -11,6 +11,7 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 from string import ascii_lowercase
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -27,7 +28,8 @@ from handspell.dataset import Recording, listed_clips
 from handspell.evaluation.scoring import DICTIONARY, clip_key, replay
 from handspell.events import Event
 from handspell.media.videos import read_frames
-from handspell.spelling.classifier import Classifier
+from handspell.spelling.classifier import Classifier, log_softmax
+from handspell.spelling.decoder import TOKENS, Step
 from handspell.spelling.features import palm_centre, palm_size
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
@@ -43,7 +45,7 @@ NAME = "weights.npz"
 MOST_COST_TO_CODES = 0.008  # of their characters
 LEAST_PRECISION = 0.95  # of the words that are said
 CODE_SHARE = 0.2  # of what is spelled
-_UNFITTED = Weights(0.5, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
+_UNFITTED = Weights(1.0, 1.0, 0.5, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
 
 Track = list[tuple[Hand | None, float]]
 
@@ -101,8 +103,7 @@ def harder(track: Track, random: np.random.Generator) -> Iterator[Track]:
 
 def _readings(tracks: list[tuple[str, Track]], language: Language, weights: Weights) -> list[tuple[str, Reading]]:
     """Each word that was read, with the label or the word of it that it is nearest to."""
-    speller = _Recorder(Classifier(), language)
-    speller.wording = Wording(language, True, weights)
+    speller = _Recorder(Classifier(), language, weights)
     found = []
     for label, track in tqdm(tracks, "Reading", disable=None, leave=False):
         for speller.digits in (True, False) if label.isdigit() else (False,):
@@ -112,7 +113,46 @@ def _readings(tracks: list[tuple[str, Track]], language: Language, weights: Weig
     return found
 
 
-def search_weights(readings: list[tuple[str, Reading]]) -> Weights:
+class _Splitter(Speller):
+    """Keeps apart what the classifier and the decoder each say of the letters of a word."""
+
+    def read(self, label: str, track: Track) -> list[tuple[np.ndarray, int]]:
+        """Both opinions and the right label, of each letter in a reading that has as many as were spelled."""
+        review, opinions = self.decoder.reviewed, {}
+
+        def reviewed(steps: list[Step]) -> list[Step]:
+            views = []
+            for classifier, favour in ((1.0, 0.0), (0.0, 1.0), (1.0, 1.0)):
+                self.decoder.weights = replace(_UNFITTED, classifier=classifier, favour=favour)
+                views.append(review(steps))
+            for first, second, both in zip(*views, strict=True):
+                opinions[both.letter_time] = np.array([first.emission, second.emission])[:, len(TOKENS) :]
+            return views[-1]
+
+        self._times: list[float] = []
+        with patch.object(self.decoder, "reviewed", reviewed):
+            replay(self, track)
+        labels, letters = self.classifier.labels, label.replace(" ", "")
+        pairs = zip(self._times, letters, strict=True) if len(self._times) == len(letters) else ()
+        return [
+            (opinions[time], labels.index(letter)) for time, letter in pairs if time in opinions and letter in labels
+        ]
+
+    def _word_event(self, reading: Reading) -> Event:
+        self._times += reading.source.times
+        return super()._word_event(reading)
+
+
+def trust_weights(tracks: list[tuple[str, Track]]) -> Weights:
+    """The mix of the two opinions under which the right letters are likeliest."""
+    splitter = _Splitter(Classifier(), Language(), _UNFITTED)
+    rows = [row for label, track in tracks if not label.isdigit() for row in splitter.read(label, track)]
+    opinions, right = np.array([row[0] for row in rows]).clip(-99), [row[1] for row in rows]
+    fitted = minimize(lambda mix: -log_softmax(mix @ opinions)[range(len(right)), right].mean(), [1, 1], tol=1e-4).x
+    return replace(_UNFITTED, classifier=float(fitted[0]), favour=float(fitted[1]))
+
+
+def search_weights(weights: Weights, readings: list[tuple[str, Reading]]) -> Weights:
     """The weights under which the right readings are likeliest, of those that cost codes little."""
     english, code = (Wording(language, True, _UNFITTED) for language in (Language(), Ciphered()))
     tables = []
@@ -151,7 +191,7 @@ def search_weights(readings: list[tuple[str, Reading]]) -> Weights:
         if code_error(bonuses, weight) - code_error(bonuses, 0) <= MOST_COST_TO_CODES
     )
     bonuses = minimize(surprise, bonuses, (language,), tol=1e-3).x
-    return replace(_UNFITTED, language=float(language), letter=float(bonuses[0]), double=float(bonuses[1]))
+    return replace(weights, language=float(language), letter=float(bonuses[0]), double=float(bonuses[1]))
 
 
 def calibrated(weights: Weights, read: Callable[[Language], list[tuple[str, Reading]]]) -> Weights:
@@ -161,7 +201,7 @@ def calibrated(weights: Weights, read: Callable[[Language], list[tuple[str, Read
     evidence = np.array([reading.evidence for _, reading, _ in mix])
     right, shares = np.array([meant == reading.text for meant, reading, _ in mix]), np.array([row[2] for row in mix])
     fit = LogisticRegression().fit(evidence, right, shares)
-    confidence = fit.predict_proba(evidence)[:, 1]
+    confidence = fit.predict_proba(evidence)[:, 1] * [reading.spelled for _, reading, _ in mix]
     order = np.argsort(-confidence)
     precision = (right * shares)[order].cumsum() / shares[order].cumsum()
     threshold = confidence[order][np.flatnonzero(precision >= LEAST_PRECISION)[-1]]
@@ -179,14 +219,14 @@ def save(weights: Weights, clips: list[Recording], sources: Sources) -> None:
 def fit(recorded: list[tuple[str, Track]]) -> Weights:
     random = np.random.default_rng(0)
     tracks = [(label, variant) for label, track in recorded for variant in harder(track, random)]
-    weights = search_weights(_readings(tracks, Language(), _UNFITTED))
+    weights = trust_weights(tracks)
+    weights = search_weights(weights, _readings(tracks, Language(), weights))
     return calibrated(weights, lambda language: _readings(tracks, language, weights))
 
 
 def build(sources: Sources) -> None:
     clips = fitting_clips(sources.data)
-    if not (MODELS / NAME).exists():
-        save(_UNFITTED, [], sources)  # A reader needs some, to track the clips with.
+    save(_UNFITTED, [], sources)  # A reader needs some to track the clips with, and those must not be the last ones.
     weights = fit(list(tracked(clips)))
     save(weights, clips, sources)
     click.echo(weights)

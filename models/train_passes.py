@@ -1,13 +1,9 @@
-"""The long stage of the decoder's recipe: python models/train_passes.py FOLDER
-
-`build.py` runs it. It needs nothing from DATA, so FOLDER can be taken to a machine with a GPU, and brought back.
-"""
+"""The long stage of the decoder's recipe: acts scenes, part by part, and learns from them."""
 
 import lzma
 import pickle
-import sys
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +16,7 @@ from handspell.training.dense import Layers
 from handspell.training.examples import Examples
 
 STOCK = "stock.xz"
-PARTS, EPISODES_A_PART = 60, 2_000
+PARTS, ROUGH_PARTS, EPISODES_A_PART = 60, 12, 2_000
 _UNNAMED_SHARE, _PLAIN_SHARE = 0.04, 0.07
 
 
@@ -39,26 +35,25 @@ class Stock:
         shapes = (choreography.Handshapes(own, self.mistaken) for own in people)
         return list(zip(shapes, self.classifiers, strict=True))
 
-    def part(self, number: int) -> list[recurrent.Batch]:
-        random, made = np.random.default_rng(number), []
+    def part(self, number: int, rough: bool = False) -> list[recurrent.Batch]:
+        random, made = np.random.default_rng(number + PARTS * rough), []
         for shapes, classifier in self._halves * (EPISODES_A_PART // 2):
             if (kind := random.random()) < _PLAIN_SHARE:
                 made.append(plain_words.episode(classifier, random))
             else:
                 named = kind < 1 - _UNNAMED_SHARE
                 made.append(
-                    episodes.episode_of(scenes.Scene(shapes, self.material, random, named), classifier, named, random)
+                    episodes.episode_of(
+                        scenes.Scene(shapes, self.material, random, named, rough), classifier, named, random
+                    )
                 )
         return recurrent.batches_of(made)
 
 
 def trained(folder: Path) -> recurrent.Passes:
     modules = choreography, spelling, number_signs, gestures, scenes, filming, episodes, ticks, plain_words, recurrent
-    checkpoint = folder / f"{code_hash(*modules)}-{PARTS}.pt"
-    return recurrent.train(
-        Stock(**pickle.loads(lzma.decompress((folder / STOCK).read_bytes()))).part, PARTS, checkpoint
-    )
-
-
-if __name__ == "__main__":
-    trained(Path(sys.argv[1]))
+    stock, version = Stock(**pickle.loads(lzma.decompress((folder / STOCK).read_bytes()))), code_hash(*modules)
+    network = recurrent.train(stock.part, PARTS, folder / f"{version}-{PARTS}.pt")
+    # By now it leans on details that only acted scenes have, and rougher ones wean it off them.
+    rough = partial(stock.part, rough=True)
+    return recurrent.train(rough, ROUGH_PARTS, folder / f"{version}-{PARTS}-{ROUGH_PARTS}.pt", network)

@@ -12,6 +12,7 @@ from handspell.spelling import ticks
 from handspell.spelling.classifier import NO_LETTER, Classifier, log_softmax
 from handspell.spelling.numerals import NUMBER_SIGNS
 from handspell.spelling.ticks import CHANCES, GAP, HISTORY, SEEN, SHAPES, TAPS, TICK, TICKS_A_STEP
+from handspell.spelling.weights import Weights
 from handspell.vision.model import MODELS, load_network, read_model
 
 # A step's emission is the chance of each of these, and then of each still letter that the classifier knows.
@@ -69,7 +70,8 @@ class _Pass:
 class Decoder:
     """Follows one hand from when it comes into view."""
 
-    def __init__(self) -> None:
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
         self._streaming, self._review = _Pass("decoder.tflite"), _Pass("review.tflite")
         self.digits = False
 
@@ -136,7 +138,8 @@ class Decoder:
         """For each row: the emission, the age of its still letter, and the phases."""
         weights = np.logaddexp(0, outputs[:, TAP_WEIGHTS])
         evidence = (weights[:, None] @ np.log(taps + LEAST_CHANCE))[:, 0]
-        letters = log_softmax(evidence + outputs[:, FAVOUR] @ self._names.T + self._never)
+        favour = outputs[:, FAVOUR] @ self._names.T
+        letters = log_softmax(self.weights.classifier * evidence + self.weights.favour * favour + self._never)
         if not self._asl:
             outputs[:, _ONLY_IN_ASL] = -np.inf
         kinds = log_softmax(outputs[:, KINDS])

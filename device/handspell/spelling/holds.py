@@ -9,6 +9,7 @@ from handspell.spelling.decoder import Step
 from handspell.spelling.ticks import STEP
 
 _SAME_SHAPE = 0.5  # overlap of two sets of chances, which is 1 if they are the same
+_SHIFT_SECONDS = 0.7
 
 
 @dataclass(eq=False)
@@ -17,6 +18,7 @@ class Hold:
     end: float
     steps: int
     totals: np.ndarray  # of the classifier's chances
+    since: float  # when the shape was taken, which is earlier if the hand only shifted
     clear_seconds: float = 0.0  # each counted by how sure its shape is
 
     @property
@@ -37,8 +39,12 @@ class Holds:
         if step.holding < 0.5:
             self.current = None
             return
-        if not self.current or np.sqrt(self.current.chances * step.chances).sum() < _SAME_SHAPE:
-            self.current = Hold(step.time - STEP, step.time, 0, np.zeros_like(step.chances))
+        last = self.all[-1] if self.all else None
+        same = last is not None and np.sqrt(last.chances * step.chances).sum() >= _SAME_SHAPE
+        if not self.current or not same:
+            start = step.time - STEP
+            since = last.since if last and same and start - last.end < _SHIFT_SECONDS else start
+            self.current = Hold(start, step.time, 0, np.zeros_like(step.chances), since)
             self.all.append(self.current)
         hold = self.current
         hold.end, hold.steps, hold.totals = step.time, hold.steps + 1, hold.totals + step.chances

@@ -11,7 +11,7 @@ from handspell.spelling.decoder import GONE_SECONDS, Decoder
 from handspell.spelling.features import states_of
 from handspell.spelling.holds import Hold
 from handspell.spelling.language import Language
-from handspell.spelling.weights import shipped_weights
+from handspell.spelling.weights import Weights, shipped_weights
 from handspell.spelling.word import Reading, WordInProgress
 from handspell.spelling.wording import Expected, Wording
 from handspell.vision.hand import Hand
@@ -34,10 +34,10 @@ class Speller:
     _hand: Hand | None
     _last: _Frame | None  # in which the hand was seen
 
-    def __init__(self, classifier: Classifier, language: Language | None) -> None:
+    def __init__(self, classifier: Classifier, language: Language | None, weights: Weights | None = None) -> None:
         self.classifier = classifier
-        self.decoder = Decoder()
-        self._weights = shipped_weights()
+        self._weights = weights or shipped_weights()
+        self.decoder = Decoder(self._weights)
         self.use_language(language)
         self._digits = False
         self._words = 0
@@ -162,8 +162,8 @@ class Speller:
         return events
 
     def _word_event(self, reading: Reading) -> Event:
-        confidence = self.wording.weights.confidence(reading.evidence)
-        kind = "word" if confidence >= self.wording.weights.threshold else "unsure"
+        confidence = reading.spelled * self._weights.confidence(reading.evidence)
+        kind = "word" if confidence >= self._weights.threshold else "unsure"
         self._words += 1
         self._shown, start = "", reading.letters[0].start
         event = Word(

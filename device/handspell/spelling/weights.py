@@ -9,23 +9,25 @@ import numpy as np
 
 from handspell.vision.model import MODELS, read_model
 
-VERSION = 1
+VERSION = 2
 
 
 class Evidence(NamedTuple):
-    """What tells whether a word was read rightly."""
+    """What tells whether a word that was spelled was read rightly."""
 
     lead: float  # log odds of this reading against all the others
-    spelled: float  # log probability that the hand was spelling
     familiarity: float  # the language model's log odds
     clarity: float  # the mean log probability that the classifier gave each letter
-    digits: float  # 1 if it has any
+    digits: float  # 1 if it is a number
 
 
 @dataclass(frozen=True)
 class Weights:
     """Fitted by the recipe in models/build_weights.py."""
 
+    # The decoder learned beside a weaker classifier than the shipped one, and so trusts its own view too much.
+    classifier: float
+    favour: float
     language: float
     letter: float  # for each letter of a reading
     double: float  # for each letter that repeats the last

@@ -34,7 +34,9 @@ _LIKELY_RIVAL = 0.05  # of the best reading's chance
 class Reading:
     letters: tuple[Letter, ...]
     alternatives: tuple[str, ...]
+    spelled: float  # the chance that the hand was spelling at all
     evidence: Evidence
+    source: Hypothesis
     hypotheses: list[Hypothesis]
 
     @property
@@ -89,7 +91,8 @@ class WordInProgress:
     @property
     def pace(self) -> float | None:
         """Seconds from one letter to the next."""
-        starts = sorted({self._span(time)[0] for time in self._so_far().times})
+        holds = ((self.holds.nearest(time), time) for time in self._so_far().times)
+        starts = sorted({hold.since if hold else time - STEP / 2 for hold, time in holds})
         return statistics.median(b - a for a, b in pairwise(starts)) if len(starts) > 1 else None
 
     @property
@@ -135,15 +138,14 @@ class WordInProgress:
         letters = tuple(chain(*map(self._letters, texts, best.shapes, best.times)))
         evidence = Evidence(
             score - reduce(log_sum, (other[0] for other in others), score + math.log(LEAST_CHANCE)),
-            math.log(spelled),
             math.log1p(self._wording.familiarity(text)),
             statistics.fmean(math.log(letter.confidence + LEAST_CHANCE) for letter in letters),
-            float(any(map(str.isdigit, texts))),
+            float(text.isdigit()),
         )
         # The same shapes, taken for digits or for letters, come first.
         others.sort(key=lambda other: other[2].shapes != best.shapes or other[0] < score + math.log(_LIKELY_RIVAL))
         alternatives = tuple(other[1] for other in others if other[1] and self._may_come_out(other[1]))
-        return Reading(letters, alternatives[:_ALTERNATIVES], evidence, hypotheses)
+        return Reading(letters, alternatives[:_ALTERNATIVES], spelled, evidence, best, hypotheses)
 
     def _ranked(self, hypotheses: list[Hypothesis]) -> list[tuple[float, str, Hypothesis, Shapes]]:
         """Each text with its score and its likeliest source. A number can be signed in more ways than one."""

@@ -99,11 +99,16 @@ class Handshapes:
 class Choreography:
     """One person's hand, which reaches `keys[i]` at `times[i]`."""
 
-    def __init__(self, shapes: Handshapes, random: np.random.Generator, signer: str | None = None) -> None:
+    def __init__(
+        self, shapes: Handshapes, random: np.random.Generator, signer: str | None = None, rough: bool = False
+    ) -> None:
+        """`rough` adds the tracker's worst failures and the learners' oddest habits."""
         self.times: list[float] = []
         self.keys: list[Key] = []
         self.stops: list[bool] = []  # whether the hand comes to rest at each key, or sweeps through it
         self.unseen: list[tuple[float, float]] = []
+        self.garbled: list[tuple[float, float]] = []  # in which the tracker sees one wrong shape after another
+        self.rough = rough
         self.random, self.shapes = random, shapes
         self.signer = signer or self.one_of(shapes.signers)
         self._quirks: dict[str, tuple[Key, float]] = {}

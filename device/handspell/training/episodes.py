@@ -12,6 +12,7 @@ from handspell.spelling.features import geometry, states_of
 from handspell.spelling.ticks import CHANCES, HISTORY, SHAPES, STEP, TAPS, TICK, TICKS_A_STEP
 from handspell.training.dense import Layers, forward
 from handspell.training.filming import Film, film, wander
+from handspell.training.poses import as_right_hands, palm_axes
 from handspell.training.scenes import Scene
 from handspell.training.spelling import WIPE_SIGN, Mark
 
@@ -35,10 +36,11 @@ class Script:
     words: list[list[Mark]]
     holds: list[tuple[float, float]]
     digits: bool = False  # whether number mode is on
+    rough: bool = False
 
     def slowed(self, times: float) -> "Script":
         words = [[replace(m, start=m.start * times, end=m.end * times) for m in word] for word in self.words]
-        return Script(self.pace / times, words, [(a * times, b * times) for a, b in self.holds], self.digits)
+        return replace(self, pace=self.pace / times, words=words, holds=[(a * times, b * times) for a, b in self.holds])
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,10 @@ class Episode:
 def episode_of(scene: Scene, classifier: Layers, named: bool, random: np.random.Generator) -> Episode:
     """`classifier` is of joints alone, and has never seen the scene's signer."""
     fps = max(_RATES[random.integers(len(_RATES))], min(2.6 * scene.pace, 30) if scene.words else 8)
-    script, slowness = Script(scene.pace, scene.words, scene.holds if scene.words else [], scene.digits), 1.0
+    script, slowness = (
+        Script(scene.pace, scene.words, scene.holds if scene.words else [], scene.digits, scene.moves.rough),
+        1.0,
+    )
     if scene.words and scene.moves.now < 4 and random.random() < _SLOW_MOTION_SHARE:
         fps, slowness = 30, random.uniform(1.5, 4.5)
     filmed = film(scene.moves, fps, random)
@@ -99,6 +104,10 @@ def episode_from(
     if len(windows) and random.random() < 0.5:  # The second pass starts from wherever the first found the word over.
         ends = ends[: windows[:, 1].max() + random.integers(1, 6)]
     inputs = ticks.describe(rows, ends, _NAMES[named], script.digits)
+    if script.rough:  # No measure of a real hand is quite that of an acted one.
+        measures = inputs[:, 2 * len(SHAPES) :]
+        measures *= random.lognormal(0, 0.15, measures.shape[1])
+        measures += random.normal(0, 0.12, measures.shape[1])
     shapes = np.log(rows[HISTORY + 1 - TAPS : ends[-1] + 1, CHANCES] + LEAST_CHANCE)
     answers = classes, windows, phases[: len(ends)], holding[: len(ends)]
     return Episode(inputs.astype(np.float16), shapes.astype(np.float16), named, *answers)
@@ -114,6 +123,12 @@ def _classified(
     logits = forward(classifier, geometry(states[:, 3:].reshape(-1, 21, 3)))
     logits += wander(len(logits), len(SHAPES), 0.1 * fps, random) * random.uniform(0, 0.5)
     help = random.choice([0, random.uniform(0, 1.5)])
+    if script.rough:  # By its look, a hand that is turned away is no letter. And a camera favours some shapes.
+        hands = as_right_hands(states[:, 3:].reshape(-1, 21, 3))
+        turned_away = (0.3 - palm_axes(hands)[:, 2, 2]).clip(0, 1)
+        logits[:, SHAPES.index(NO_LETTER)] += turned_away * random.choice([0, random.uniform(0, 5)])
+        logits += random.normal(0, 0.35, len(SHAPES))
+        help += random.uniform(0, 0.7)
     for mark in (mark for word in script.words for mark in word if _class_of(mark) in SHAPES):
         away = np.maximum(np.maximum(mark.start - filmed.times, filmed.times - mark.end), 0) * script.pace
         logits[:, SHAPES.index(_class_of(mark))] += random.normal(help, help / 2) * np.maximum(1 - 3 * away, 0)

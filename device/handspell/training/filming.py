@@ -54,6 +54,8 @@ def film(moves: Choreography, fps: float, random: np.random.Generator) -> Film:
     speed = lengths(np.diff(tips, axis=0, prepend=tips[:1])).mean(1) * fps
     blurred = random.random(count) < (speed * moves.one_of([0, 0.01, 0.03, 0.06])).clip(0, 0.7)
     _mistake(poses, places, turn, blurred, moves)
+    for start, end in moves.garbled:
+        _garble(poses, np.flatnonzero((times > start) & (times < end)), turn, moves)
     poses = _jittered(poses, fps, random) * np.exp(places[:, 2])[:, None, None]
     places += wander(count, 3, 0.03 * fps, random) * random.uniform(0.002, 0.025)
     poses[..., :2] += places[:, None, :2]
@@ -118,6 +120,16 @@ def _mistake(poses: np.ndarray, places: np.ndarray, turn: np.ndarray, blurred: n
         share = random.uniform(0.1, 0.9)
         poses[run] += share * (other.shape @ moves.one_of([turn[first], other.turn]).T - poses[run])
         places[run] += share * random.normal((0, 0, -0.1), 0.12)
+
+
+def _garble(poses: np.ndarray, frames: np.ndarray, turn: np.ndarray, moves: Choreography) -> None:
+    """A hand that is end-on or upside down is taken for others that hang or close."""
+    random, most = moves.random, moves.random.uniform(0.4, 1)
+    for run in np.split(frames, np.flatnonzero(random.random(len(frames)) < 0.4)):
+        if len(run) and random.random() < 0.8:
+            other = moves.form(moves.one_of([*_MISTAKEN_FOR, *"qghmn"]))
+            seen = other.shape @ moves.one_of([turn[run[0]], other.turn]).T
+            poses[run] += most * random.uniform(0.6, 1) * (seen - poses[run])
 
 
 def _kept(count: int, blurred: np.ndarray, random: np.random.Generator) -> np.ndarray:

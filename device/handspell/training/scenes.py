@@ -74,7 +74,9 @@ def _drawn[T](shares: dict[T, float], random: np.random.Generator) -> T:
 class Scene:
     """`words` has each word's marks, and `holds` the spans in which a letter is held. `digits` is number mode."""
 
-    def __init__(self, shapes: Handshapes, material: Material, random: np.random.Generator, traces: bool) -> None:
+    def __init__(
+        self, shapes: Handshapes, material: Material, random: np.random.Generator, traces: bool, rough: bool = False
+    ) -> None:
         """Without `traces` there is no J, Z or number, as in another alphabet."""
         kind = random.random()
         self._numeric = traces and kind > 1 - _NUMBER_SHARE
@@ -82,7 +84,7 @@ class Scene:
         paces = (0.7, 4.5) if self._numeric else _drawn(_PACES, random)
         self.pace = float(np.exp(random.uniform(*np.log(paces))))
         fluent = shapes.fluent_signers and random.random() < (0.6 if self.pace > 2.2 else 0.15)
-        self.moves = Choreography(shapes, random, str(random.choice(shapes.fluent_signers)) if fluent else None)
+        self.moves = Choreography(shapes, random, str(random.choice(shapes.fluent_signers)) if fluent else None, rough)
         self.words: list[list[Mark]] = []
         self.holds: list[tuple[float, float]] = []
         self._material, self._random, self._traces = material, random, traces

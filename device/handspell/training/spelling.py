@@ -257,6 +257,9 @@ class Spelling:
                 )
             else:
                 via = self._loosened(key, random.uniform(0.11, 0.3) * plainness**0.5)
+        if moves.rough and self.period > 0.8 and random.random() < 0.3:  # The shape is given up, and made afresh.
+            dropped = key.moved(*random.normal((0, 0.6, 0, 0, 40, 0), (0.3, 0.5, 0.05, 25, 35, 20)))
+            via, end = dropped.shaped_towards(moves.form(moves.one_of("coq5a")), random.uniform(0.4, 1)), key
         moves.go(via, seconds * 0.55, stop=False)
         moves.go(end, seconds * 0.55)
         self._hold(hold)
@@ -287,6 +290,8 @@ class Spelling:
         start, seconds = moves.now, np.clip(self.period, 0.22, 1.5) ** 0.6 * random.uniform(0.6, 1.9)
         {"j": self._trace_j, "z": self._trace_z, WIPE_SIGN: self._wipe}[sign](seconds)
         known = start + 0.7 * (moves.now - start)
+        if moves.rough and sign != WIPE_SIGN and random.random() < 0.5:
+            moves.garbled.append((start + 0.15 * (moves.now - start), moves.now + random.uniform(0, 0.25)))
         if sign == "j" and last and random.random() < 0.25:  # The hand turns back as it leaves.
             moves.go(key, random.uniform(0.2, 0.5))
             moves.wait(random.uniform(0, 0.1))
