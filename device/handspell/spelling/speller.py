@@ -110,7 +110,8 @@ class Speller:
     def _begin_word(self, held: Hold | None = None) -> None:
         previous, expected = self._previous, Expected.ONLY_DIGITS if self._digits else Expected.ANYTHING
         if previous and not self._digits and self._now - previous.time < _CONTEXT_SECONDS:
-            expected = self.wording.expected_after(previous.text)
+            rivals = previous.alternatives[:1] if previous.kind == "unsure" else ()
+            expected = self.wording.expected_after(next(filter(str.isdigit, rivals), previous.text))
         self.decoder.digits = self._digits and self.classifier.asl
         self._word = WordInProgress(self.classifier.labels, self.wording, expected, self._pace, held)
 

@@ -16,6 +16,8 @@ _UNANNOUNCED, _ANNOUNCED, _MIXED = 0.05, 0.6, 0.04
 # Beside digits, letters are mostly one alone, or a unit or an ending.
 _UNITS = ("am", "cc", "cm", "ft", "iu", "kg", "lb", "mcg", "mg", "ml", "mm", "nd", "oz", "pm", "rd", "st", "th")
 _LONE_LETTER, _UNIT = 0.5 / 26, 0.3 / len(_UNITS)
+# A digit after a letter is mostly given a sign of its own, if its shape is a letter's too. This share is not.
+_UNMARKED = 0.3
 _LETTER_AMONG_DIGITS = -3.0  # in number mode
 _LOOSE_DIGITS = {letter: digit for digit, letter in LETTER_LIKE.items()}
 _BEFORE_NUMBERS = re.compile(
@@ -58,10 +60,12 @@ class Wording:
             return [(_LETTER_AMONG_DIGITS * sum(not text.isdigit() for text in texts), texts)]
         weights = self.weights
         bonus = weights.letter * len(shapes) + weights.double * sum(map(operator.eq, shapes, shapes[1:]))
-        scored = (
-            (bonus + weights.language * self._odds("".join(texts), expected, whole), texts)
-            for texts in self._candidates(shapes, expected, whole)
-        )
+        scored = []
+        for texts in self._candidates(shapes, expected, whole):
+            triples = zip(texts, shapes[1:], texts[1:], strict=False)
+            unmarked = sum(before.isalpha() and shape.isalpha() and text.isdigit() for before, shape, text in triples)
+            odds = self._odds("".join(texts), expected, whole) + unmarked * math.log(_UNMARKED)
+            scored.append((bonus + weights.language * odds, texts))
         return sorted(scored, reverse=True)
 
     def _candidates(self, shapes: Shapes, expected: Expected, whole: bool) -> list[Shapes]:
