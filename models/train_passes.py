@@ -3,7 +3,7 @@
 import lzma
 import pickle
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,24 @@ import plain_words
 from caching import code_hash
 
 from handspell.spelling import ticks
-from handspell.training import choreography, episodes, filming, gestures, number_signs, recurrent, scenes, spelling
+from handspell.training import (
+    acted_signs,
+    choreography,
+    episodes,
+    filming,
+    gestures,
+    number_signs,
+    recurrent,
+    scenes,
+    spelling,
+)
 from handspell.training.dense import Layers
 from handspell.training.examples import Examples
 
 STOCK = "stock.xz"
-PARTS, ROUGH_PARTS, EPISODES_A_PART = 60, 12, 2_000
-_UNNAMED_SHARE, _PLAIN_SHARE = 0.04, 0.07
+PARTS, EPISODES_A_PART = 120, 2_000
+_UNNAMED_SHARE, _PLAIN_SHARE = 0.04, 0.09
+_ROUGH_SHARE = 0.65  # Without these, the networks lean on details that only acted scenes have.
 
 
 @dataclass(frozen=True)
@@ -35,25 +46,20 @@ class Stock:
         shapes = (choreography.Handshapes(own, self.mistaken) for own in people)
         return list(zip(shapes, self.classifiers, strict=True))
 
-    def part(self, number: int, rough: bool = False) -> list[recurrent.Batch]:
-        random, made = np.random.default_rng(number + PARTS * rough), []
+    def part(self, number: int) -> list[recurrent.Batch]:
+        random, made = np.random.default_rng(number), []
         for shapes, classifier in self._halves * (EPISODES_A_PART // 2):
             if (kind := random.random()) < _PLAIN_SHARE:
                 made.append(plain_words.episode(classifier, random))
             else:
                 named = kind < 1 - _UNNAMED_SHARE
-                made.append(
-                    episodes.episode_of(
-                        scenes.Scene(shapes, self.material, random, named, rough), classifier, named, random
-                    )
-                )
+                scene = scenes.Scene(shapes, self.material, random, named, random.random() < _ROUGH_SHARE)
+                made.append(episodes.episode_of(scene, classifier, named, random))
         return recurrent.batches_of(made)
 
 
 def trained(folder: Path) -> recurrent.Passes:
-    modules = choreography, spelling, number_signs, gestures, scenes, filming, episodes, ticks, plain_words, recurrent
+    acting = choreography, spelling, number_signs, acted_signs, gestures, scenes, plain_words
+    modules = *acting, filming, episodes, ticks, recurrent
     stock, version = Stock(**pickle.loads(lzma.decompress((folder / STOCK).read_bytes()))), code_hash(*modules)
-    network = recurrent.train(stock.part, PARTS, folder / f"{version}-{PARTS}.pt")
-    # By now it leans on details that only acted scenes have, and rougher ones wean it off them.
-    rough = partial(stock.part, rough=True)
-    return recurrent.train(rough, ROUGH_PARTS, folder / f"{version}-{PARTS}-{ROUGH_PARTS}.pt", network)
+    return recurrent.train(stock.part, PARTS, folder / f"{version}-{PARTS}.pt")

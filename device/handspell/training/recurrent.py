@@ -26,7 +26,7 @@ _WIDTH = 160
 # Acting an episode costs more than learning from it, so each is used about so many times while its part is in hand.
 _USES, _PARTS_IN_HAND = 3, 8
 _PARTS_A_CHECKPOINT = 4
-_LEARNING_RATE, _REFINING_RATE = 3e-3, 1.2e-3
+_LEARNING_RATE = 3e-3
 _FORBIDDEN = -30.0
 # A letter's chance is wanted given that the hand is spelling, which is another output's business.
 _SILENCE_WEIGHT = 0.15
@@ -115,8 +115,8 @@ class Batch(NamedTuple):
     sizes: list[int]
     counts: list[int]
 
-    def as_tensors(self) -> "Batch":
-        return Batch._make(torch.from_numpy(x) if isinstance(x, np.ndarray) else x for x in self)
+    def on(self, device: torch.device) -> "Batch":
+        return Batch._make(torch.from_numpy(x).to(device) if isinstance(x, np.ndarray) else x for x in self)
 
 
 def batches_of(episodes: Sequence[Episode]) -> list[Batch]:
@@ -183,11 +183,12 @@ def _losses(network: Passes, batch: Batch) -> torch.Tensor:
     return (ctc.view(2, -1) @ batch.weights + states.sum((0, 2))) / _STEPS_A_BATCH
 
 
-def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path, start: Passes | None = None) -> Passes:
-    """Learns from each part as the other cores make it. Goes on from `checkpoint`, or else refines `start`."""
+def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path) -> Passes:
+    """Learns from each part as the other cores make it. Goes on from `checkpoint`, and uses a GPU if there is one."""
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    network, rate = (start, _REFINING_RATE) if start else (Passes(INPUT_SIZE), _LEARNING_RATE)
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    network = Passes(INPUT_SIZE).to(device)
     optimiser = SOAP(
         network.parameters(),
         betas=(0.95, 0.99),
@@ -197,7 +198,7 @@ def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path, star
     )
     done = 0
     if checkpoint.exists():
-        weights, moments, done = torch.load(checkpoint)
+        weights, moments, done = torch.load(checkpoint, device)
         network.load_state_dict(weights)
         optimiser.load_state_dict(moments)
     numbers = range(max(done - _PARTS_IN_HAND + 1, 0), parts if done < parts else 0)
@@ -205,7 +206,7 @@ def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path, star
     made: DataLoader[int] = DataLoader(numbers, None, collate_fn=part, num_workers=workers)
     in_hand: deque[list[Batch]] = deque(maxlen=_PARTS_IN_HAND)
     for number, batches in zip(numbers, progress := tqdm(made, "Training", disable=None, leave=False), strict=True):
-        in_hand.append([batch.as_tensors() for batch in batches])
+        in_hand.append([batch.on(device) for batch in batches])
         if number < done:
             continue
         pool, losses = list(chain(*in_hand)), []
@@ -213,16 +214,16 @@ def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path, star
             picks := np.random.default_rng(number).integers(len(pool), size=_USES * len(batches))
         ):
             share = (number + count / len(picks)) / parts
-            optimiser.param_groups[0]["lr"] = rate * min(share / 0.02 + 0.02, 1, (1 - share) / 0.6)
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(share / 0.02 + 0.02, 1, (1 - share) / 0.6)
             optimiser.zero_grad()
             (loss := _losses(network, pool[chosen])).sum().backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             losses.append(loss.detach())
         if (number + 1) % _PARTS_A_CHECKPOINT == 0 or number + 1 == parts:
-            progress.write(f"Part {number + 1} of {parts}: losses {torch.stack(losses).mean(0).numpy().round(4)}")
+            progress.write(f"Part {number + 1} of {parts}: losses {torch.stack(losses).mean(0).cpu().numpy().round(4)}")
             torch.save(
                 (network.state_dict(), optimiser.state_dict(), number + 1), draft := checkpoint.with_suffix(".draft")
             )
             draft.replace(checkpoint)
-    return network
+    return network.cpu()

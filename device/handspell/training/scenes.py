@@ -16,6 +16,7 @@ from handspell.dataset import MOVING_LETTERS
 from handspell.evaluation.landmark_files import Take, takes
 from handspell.spelling.numerals import as_digits
 from handspell.training import gestures
+from handspell.training.acted_signs import ACTS, Actor
 from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.number_signs import LIKE_OTHER_SIGNS, signs_of
 from handspell.training.spelling import PAUSE, WIPE_SIGN, Mark, Spelling
@@ -154,8 +155,10 @@ class Scene:
         signs = signs_of(number, random)
         if len(number) > 4 and len(signs) == len(number) and random.random() < 0.3:
             signs.insert(3, PAUSE)
-        elif not self.digits and random.random() < 0.08:
+        elif (code := random.random()) < 0.08 and not self.digits:
             signs += self.moves.one_of(["mg", "ml", "th", self.moves.one_of("abcdefgh")])
+        elif code > 0.95:  # In number mode too, so that a code's digits do not pass for the whole of it.
+            signs.insert(self.moves.one_of([0, 0, len(signs)]), self.moves.one_of("abcdeghkr"))
         spelling.spell(signs, random.uniform(0.1, 1) * (len(signs) == 1), numeric=True)
         if self.digits or signs[0] not in LIKE_OTHER_SIGNS or len(signs) > 1 or random.random() < 0.6:
             self.words.append(spelling.marks[before:])
@@ -198,7 +201,11 @@ class Scene:
             if np.isfinite(points[:, 0, 0]).sum() > 8:
                 moves.replay(points, take.fps * random.uniform(0.7, 1.3), 0.5)
                 return
-        if 0.24 < kind < 0.38 and material.signs:
-            moves.replay(moves.one_of(material.signs).points[1:], random.uniform(9, 30), random.uniform(0.3, 0.6))
+        lead = random.uniform(0.3, 0.6)
+        if 0.24 < kind < 0.4 and material.signs:
+            moves.replay(moves.one_of(material.signs).points[1:], random.uniform(9, 30), lead)
+        elif 0.4 < kind < 0.5:
+            times, points = Actor(moves.shapes, random).act(moves.one_of([*ACTS, *["no"] * 3])).without_gaps()
+            moves.replay(points, len(times) / max(np.ptp(times), 0.3) * random.uniform(0.5, 1.1), lead)
         else:
             moves.one_of([gestures.sign] * 8 + [gestures.gesture] * 2 + [gestures.rest])(moves)
