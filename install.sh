@@ -12,7 +12,7 @@ MODULES=/etc/modules-load.d/handspell.conf
 BOOT_CONFIG=/boot/firmware/config.txt
 BLOCK_START='# BEGIN Handspell: install.sh replaces this block'
 BLOCK_END='# END Handspell'
-RELEASE_FILES=(pyproject.toml README.md LICENSE NOTICE device models requirements/pi.txt systemd)
+RELEASE_FILES=(pyproject.toml README.md LICENSE NOTICE device requirements/pi.txt systemd)
 NEEDED_MB=800
 
 dry_run=false

@@ -135,7 +135,7 @@ first_boot() {
     check_failed_upgrade timeout --signal HUP 3 "$CHECKOUT/install.sh"
 
     step "an upgrade with a damaged model leaves the old install"
-    truncate -s 100 "$CHECKOUT"/models/*.tflite
+    truncate -s 100 "$CHECKOUT"/device/handspell/models/*.tflite
     check_failed_upgrade installer
 
     step "an upgrade whose service does not start is rolled back"
