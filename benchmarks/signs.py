@@ -18,8 +18,8 @@ from handspell.dataset import Recording, listed_clips
 from handspell.evaluation.sign_takes import LabelledTake, labelled_takes
 from handspell.events import Word
 from handspell.media.videos import read_frames
-from handspell.spelling.signs.built_in import BuiltInSigns, available
-from handspell.spelling.signs.sign import TAKES_WANTED, Sign, SignError
+from handspell.signs.built_in import BuiltInSigns, available
+from handspell.signs.sign import TAKES_WANTED, Sign, SignError
 from handspell.vision.model import read_model
 
 AT_ONCE = 10

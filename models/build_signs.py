@@ -16,9 +16,9 @@ from rendered_forms import exact_forms
 from split import Sources
 
 from handspell.evaluation.sign_takes import labelled_takes
+from handspell.signs.built_in import MODEL, BuiltInSigns
+from handspell.signs.signing import SigningSpeller
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.signs.built_in import MODEL, BuiltInSigns
-from handspell.spelling.signs.signing import SigningSpeller
 from handspell.training import acted_signs, choreography, filming, gestures, signs, spelling
 from handspell.training.choreography import Handshapes
 from handspell.training.examples import FLUENT_SIGNERS

@@ -4,7 +4,7 @@ import pytest
 
 from handspell.dataset import listed_clips
 from handspell.errors import HandspellError
-from handspell.spelling.signs.sign import SignError, check_phrase
+from handspell.signs.sign import SignError, check_phrase
 from handspell.user_words import load_words, parse_words
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]

@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from handspell.events import Event
+from handspell.signs.built_in import BuiltInSigns
+from handspell.signs.personal import PersonalSigns
+from handspell.signs.sign import Sign
+from handspell.signs.signing import SigningSpeller
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
-from handspell.spelling.signs.built_in import BuiltInSigns
-from handspell.spelling.signs.personal import PersonalSigns
-from handspell.spelling.signs.sign import Sign
-from handspell.spelling.signs.signing import SigningSpeller
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.model import ModelPath

@@ -12,7 +12,7 @@ from handspell.appliance.settings import Settings, SpeechSettings, load_settings
 from handspell.appliance.speech import voice_for
 from handspell.appliance.status import Mode
 from handspell.cli._parts import add_parts
-from handspell.spelling.profiles import store
+from handspell.profiles import store
 from handspell.user_words import words_path
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from rendered_hand import POSES, Performance, joint_pixels
 
-from handspell.spelling.signs.sign import Sign, SignTake
+from handspell.signs.sign import Sign, SignTake
 from handspell.vision.hand import Hand
 
 FPS = 30

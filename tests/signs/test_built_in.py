@@ -10,9 +10,9 @@ from handspell.dataset import listed_clips
 from handspell.evaluation.sign_takes import labelled_takes
 from handspell.events import Word, transcript
 from handspell.media.videos import read_frames
+from handspell.signs.built_in import available
+from handspell.signs.sign import Sign, SignError
 from handspell.spelling.features import palm_size
-from handspell.spelling.signs.built_in import available
-from handspell.spelling.signs.sign import Sign, SignError
 
 
 @pytest.fixture(scope="module")

@@ -10,10 +10,10 @@ from handspell.appliance.modes import Modes, Speaks
 from handspell.appliance.settings import Settings
 from handspell.events import transcript
 from handspell.hardware.camera import Frame
+from handspell.signs.personal import check_take
+from handspell.signs.recording import SignRecorder
+from handspell.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.signs.personal import check_take
-from handspell.spelling.signs.recording import SignRecorder
-from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
 from handspell.vision.hand import Hand
 
 PHRASES = {"circle": "Could I have some water?", "knock": "Yes", "shake": "Same here", "horns": "I love you"}

@@ -15,7 +15,7 @@ from handspell.appliance.checks import file_checks
 from handspell.appliance.readers import build_photo_reader, build_reader
 from handspell.appliance.settings import load_settings, save_settings
 from handspell.events import transcript
-from handspell.spelling.profiles import store
+from handspell.profiles import store
 from handspell.user_words import load_words
 
 STORED = Path(__file__).with_name("version-1")

@@ -7,7 +7,7 @@ from signs.acting import signed
 
 from handspell.dataset import listed_clips
 from handspell.evaluation.words import character_error
-from handspell.spelling.profiles import store
+from handspell.profiles import store
 
 
 def read(*arguments):

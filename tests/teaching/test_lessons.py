@@ -4,8 +4,8 @@ from fakes.pupil import follow, handspell, holding, save_clip, showing
 
 from handspell.dataset import filed_recordings
 from handspell.errors import HandspellError
+from handspell.profiles import store
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.profiles import store
 from handspell.teaching.courses import LetterCourse, SignCourse
 from handspell.teaching.labels import chosen_letters, picture_of
 from handspell.teaching.lesson import Lesson, Phase

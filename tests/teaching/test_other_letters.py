@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from rendered_hand import POSES, joint_pixels
 
+from handspell.profiles.likeness import Likeness
+from handspell.profiles.personal import personalised
+from handspell.profiles.profile import LetterTake
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.profiles.likeness import Likeness
-from handspell.spelling.profiles.personal import personalised
-from handspell.spelling.profiles.profile import LetterTake
 from handspell.vision.hand import Hand
 
 LABELS = ["1", "d", "none", "x"]

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 
 from handspell.appliance.settings import load_settings
 from handspell.errors import HandspellError
+from handspell.profiles import store
+from handspell.profiles.encoding import MAX_BYTES, decode, encode
+from handspell.profiles.profile import LetterTake, Profile, ProfileError
 from handspell.revisions import StaleError
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.encoding import MAX_BYTES, decode, encode
-from handspell.spelling.profiles.profile import LetterTake, Profile, ProfileError
-from handspell.spelling.signs.sign import Sign, SignTake
+from handspell.signs.sign import Sign, SignTake
 from handspell.teaching.choosing import delete_profile
 
 POINTS = np.arange(63, dtype=np.float32).reshape(1, 21, 3)

@@ -8,8 +8,8 @@ from rendered_hand import spell
 
 from handspell.appliance.settings import Settings, load_settings
 from handspell.appliance.status import Mode
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.profile import Profile
+from handspell.profiles import store
+from handspell.profiles.profile import Profile
 from handspell.teaching.courses import LetterCourse
 from handspell.teaching.lesson import Phase
 from handspell.teaching.tutor import Tutor

@@ -17,9 +17,9 @@ from rendered_hand import spell
 from handspell.appliance.service import Command
 from handspell.appliance.settings import load_settings
 from handspell.hardware.camera import Frame
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.encoding import decode
-from handspell.spelling.profiles.profile import LetterTake, Profile
+from handspell.profiles import store
+from handspell.profiles.encoding import decode
+from handspell.profiles.profile import LetterTake, Profile
 from handspell.teaching.choosing import use_profile
 
 SAVED = Path(__file__).parents[1] / "teaching" / "format-1.json"

@@ -2,8 +2,8 @@
 
 from handspell.appliance.settings import Settings, settings_path
 from handspell.dataset import clean_label
+from handspell.profiles import store
 from handspell.revisions import Stamp, stamp
-from handspell.spelling.profiles import store
 from handspell.user_words import words_path
 
 

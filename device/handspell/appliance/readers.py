@@ -7,12 +7,12 @@ from handspell.appliance.settings import Settings
 from handspell.errors import HandspellError
 from handspell.events import Event
 from handspell.photo import PhotoReader
+from handspell.profiles import store
+from handspell.profiles.applying import apply_profile
+from handspell.profiles.personal import personalised
+from handspell.profiles.profile import Profile
 from handspell.reader import Reader
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.applying import apply_profile
-from handspell.spelling.profiles.personal import personalised
-from handspell.spelling.profiles.profile import Profile
 from handspell.user_words import load_words
 
 

@@ -9,9 +9,9 @@ from handspell.appliance.settings import load_settings
 from handspell.dataset import clean_label
 from handspell.errors import HandspellError
 from handspell.media.outputs import drafting
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.encoding import encode
-from handspell.spelling.profiles.profile import Profile, ProfileError
+from handspell.profiles import store
+from handspell.profiles.encoding import encode
+from handspell.profiles.profile import Profile, ProfileError
 from handspell.teaching.choosing import delete_profile, use_profile
 from handspell.text import printable
 

@@ -20,8 +20,8 @@ def command(folder: Path, signer: str, labels: str | None, bursts: int, camera: 
     """
     from handspell.appliance.settings import load_settings
     from handspell.dataset import filed_recordings, folder_name, is_asl
+    from handspell.profiles.store import clean_name
     from handspell.spelling.classifier import NO_LETTER, Classifier
-    from handspell.spelling.profiles.store import clean_name
     from handspell.teaching.courses import BurstCourse
     from handspell.teaching.labels import alphabet, listed
     from handspell.teaching.lesson import Lesson

@@ -38,7 +38,7 @@ def command(
 
     With no other option, it guides you through the alphabet in about two minutes. A profile holds no pictures.
     """
-    from handspell.spelling.profiles import store
+    from handspell.profiles import store
 
     if sum(choice is not None for choice in (folder, letters, phrase, action)) > 1 or (folder and camera):
         raise click.UsageError("Give only one of --from, --letters, --sign and --command, and no --camera with --from.")
@@ -58,7 +58,7 @@ def command(
 
 
 def _from_files(name: str, folder: Path, model: Path | None) -> bool:
-    from handspell.spelling.profiles import store
+    from handspell.profiles import store
     from handspell.teaching.files import learn_folder
     from handspell.teaching.labels import shown
 

@@ -2,8 +2,8 @@
 
 from handspell.appliance.settings import load_settings, save_settings, settings_path
 from handspell.dataset import clean_label
+from handspell.profiles import store
 from handspell.revisions import editing
-from handspell.spelling.profiles import store
 
 
 def use_profile(name: str) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from handspell.dataset import MOVING_LETTERS, clean_label
 from handspell.events import Word
+from handspell.profiles.likeness import Lookalikes
+from handspell.profiles.profile import LetterTake, Profile
 from handspell.spelling.classifier import DIGIT_SHAPES
-from handspell.spelling.profiles.likeness import Lookalikes
-from handspell.spelling.profiles.profile import LetterTake, Profile
 from handspell.teaching.held import spread
 
 WORDS_KEPT = 100

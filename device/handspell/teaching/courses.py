@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from handspell.dataset import folder_name
+from handspell.profiles import store
+from handspell.profiles.likeness import Lookalikes
+from handspell.profiles.personal import personalised
+from handspell.profiles.profile import LetterTake, Profile
+from handspell.signs.personal import check_take
+from handspell.signs.recording import SignRecorder
+from handspell.signs.sign import TAKES_WANTED, Sign, SignError, SignTake, check_phrase
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.likeness import Lookalikes
-from handspell.spelling.profiles.personal import personalised
-from handspell.spelling.profiles.profile import LetterTake, Profile
-from handspell.spelling.signs.personal import check_take
-from handspell.spelling.signs.recording import SignRecorder
-from handspell.spelling.signs.sign import TAKES_WANTED, Sign, SignError, SignTake, check_phrase
 from handspell.state import write_atomically
 from handspell.teaching.held import held_frames
 from handspell.teaching.labels import advice, shown

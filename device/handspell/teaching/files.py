@@ -16,12 +16,12 @@ from handspell.media.finding import Input, find_inputs
 from handspell.media.photos import load_photo
 from handspell.media.videos import Video, open_video
 from handspell.photo import PhotoReader
-from handspell.spelling.profiles.likeness import Lookalikes, shape_of
-from handspell.spelling.profiles.personal import is_moving, opinion, personalised
-from handspell.spelling.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
-from handspell.spelling.signs.personal import check_take
-from handspell.spelling.signs.recording import SignRecorder
-from handspell.spelling.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
+from handspell.profiles.likeness import Lookalikes, shape_of
+from handspell.profiles.personal import is_moving, opinion, personalised
+from handspell.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
+from handspell.signs.personal import check_take
+from handspell.signs.recording import SignRecorder
+from handspell.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
 from handspell.symbols import SYMBOLS
 from handspell.teaching.held import held_frames, spread
 from handspell.teaching.labels import MOVING, advice, letter_called, shown

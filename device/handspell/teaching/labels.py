@@ -7,10 +7,10 @@ from pathlib import Path
 
 from handspell.dataset import NO_LETTER_LABELS, clean_label
 from handspell.errors import HandspellError
+from handspell.profiles.likeness import shape_of
+from handspell.profiles.personal import is_moving, opinion
+from handspell.profiles.profile import MAX_LABEL_CHARACTERS, MAX_LABELS, LetterTake
 from handspell.spelling.classifier import NO_LETTER, Classifier
-from handspell.spelling.profiles.likeness import shape_of
-from handspell.spelling.profiles.personal import is_moving, opinion
-from handspell.spelling.profiles.profile import MAX_LABEL_CHARACTERS, MAX_LABELS, LetterTake
 
 PICTURES = Path(__file__).parents[1] / "assets" / "letters"
 MOVING = "is read by its movement, and needs no teaching"

@@ -8,10 +8,10 @@ from handspell.appliance.edits import reader_stamps
 from handspell.appliance.readers import load_setup
 from handspell.appliance.settings import Settings
 from handspell.events import Event, Word
+from handspell.profiles import store
+from handspell.profiles.profile import Profile
 from handspell.reader import Reader
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.profile import Profile
 from handspell.teaching.corrections import RecentWords
 from handspell.teaching.lesson import Course, Lesson
 from handspell.vision.hand import Hand

@@ -9,9 +9,9 @@ import numpy as np
 from tqdm import trange
 
 from handspell.evaluation.sign_takes import LabelledTake
+from handspell.signs.built_in import OUTPUTS, SHORTEST, STILL, WINDOW, describe
+from handspell.signs.trace import MIRROR, STEP, extents
 from handspell.spelling.features import FEATURE_VERSION, palm_centre, palm_size, states_of
-from handspell.spelling.signs.built_in import OUTPUTS, SHORTEST, STILL, WINDOW, describe
-from handspell.spelling.signs.trace import MIRROR, STEP, extents
 from handspell.training.acted_signs import ACTS, Actor
 from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.dense import Batch, as_tflite, fit

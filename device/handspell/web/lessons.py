@@ -11,9 +11,9 @@ from functools import partial
 from handspell.appliance.status import Mode
 from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.profiles import store
 from handspell.revisions import StaleError
-from handspell.spelling.profiles import store
-from handspell.spelling.signs.sign import COMMANDS, MAX_PHRASE
+from handspell.signs.sign import COMMANDS, MAX_PHRASE
 from handspell.teaching.courses import LetterCourse, SignCourse
 from handspell.teaching.labels import chosen_letters, picture_of, shown
 from handspell.teaching.lesson import Course, Lesson

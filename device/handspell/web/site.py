@@ -14,8 +14,8 @@ from handspell.appliance.settings import WebSettings, settings_path
 from handspell.appliance.status import COLOURS, SIGNALS, Status
 from handspell.errors import HandspellError
 from handspell.events import Event
+from handspell.profiles import store
 from handspell.revisions import stamp
-from handspell.spelling.profiles import store
 from handspell.user_words import words_path
 from handspell.web.bookmark import Bookmark, load_bookmark, save_bookmark
 from handspell.web.captions import Captions, encode

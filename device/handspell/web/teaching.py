@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from handspell.appliance.settings import load_settings
 from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.profiles import store
+from handspell.profiles.encoding import MAX_BYTES, encode
+from handspell.profiles.profile import Profile
 from handspell.revisions import StaleError, Stamp, stamp
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.encoding import MAX_BYTES, encode
-from handspell.spelling.profiles.profile import Profile
-from handspell.spelling.signs.sign import MAX_PHRASE
+from handspell.signs.sign import MAX_PHRASE
 from handspell.teaching.choosing import delete_profile, use_profile
 from handspell.teaching.labels import alphabet, shown
 from handspell.web.changes import Change

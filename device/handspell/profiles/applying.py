@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from handspell.events import Event
+from handspell.profiles.personal import personalised
+from handspell.profiles.profile import Profile
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.profiles.personal import personalised
-from handspell.spelling.profiles.profile import Profile
 
 if TYPE_CHECKING:
     from handspell.reader import Reader

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from handspell.dataset import clean_label
+from handspell.profiles.encoding import MAX_BYTES, decode, encode
+from handspell.profiles.profile import Profile, ProfileError
 from handspell.revisions import editing, revision
-from handspell.spelling.profiles.encoding import MAX_BYTES, decode, encode
-from handspell.spelling.profiles.profile import Profile, ProfileError
 from handspell.state import state_dir, write_atomically
 from handspell.text import is_one_line
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from handspell.signs.sign import SignError
+from handspell.signs.trace import JUMP_PALMS, Match
 from handspell.spelling.classifier import log_softmax
 from handspell.spelling.features import FEATURE_VERSION, within_range
-from handspell.spelling.signs.sign import SignError
-from handspell.spelling.signs.trace import JUMP_PALMS, Match
 from handspell.vision.model import MODELS, load_network, read_model
 
 MODEL = MODELS / "signs.tflite"

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from handspell.errors import HandspellError
-from handspell.spelling.profiles.profile import LetterTake, Profile, ProfileError
-from handspell.spelling.signs.sign import Sign, SignTake
+from handspell.profiles.profile import LetterTake, Profile, ProfileError
+from handspell.signs.sign import Sign, SignTake
 
 KIND = "handspell profile"
 FORMAT = 1

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from handspell.events import Event, Word
+from handspell.signs.trace import LONGEST_SECONDS, Match, Resampler, Spotter
 from handspell.spelling.features import states_of
 from handspell.spelling.holds import Hold
-from handspell.spelling.signs.trace import LONGEST_SECONDS, Match, Resampler, Spotter
 from handspell.spelling.speller import Speller
 from handspell.symbols import SYMBOLS
 from handspell.vision.hand import Hand

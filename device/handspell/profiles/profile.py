@@ -7,7 +7,7 @@ import numpy as np
 
 from handspell.dataset import clean_label
 from handspell.errors import HandspellError
-from handspell.spelling.signs.sign import MAX_SIGNS, Sign
+from handspell.signs.sign import MAX_SIGNS, Sign
 
 MAX_LABELS = 200
 MAX_LABEL_CHARACTERS = 40

@@ -7,8 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from handspell.spelling.classifier import NO_LETTER, Classifier
-from handspell.spelling.signs.examples import (
+from handspell.signs.examples import (
     LAG,
     LONGEST,
     SHORTEST,
@@ -20,8 +19,9 @@ from handspell.spelling.signs.examples import (
     steps_of,
     uses_both_hands,
 )
-from handspell.spelling.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
-from handspell.spelling.signs.trace import Match, extents
+from handspell.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
+from handspell.signs.trace import Match, extents
+from handspell.spelling.classifier import NO_LETTER, Classifier
 from handspell.vision.hand import Hand
 
 _HALF_LAPSE_SECONDS = 0.4  # One hand often hides the other.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from handspell.spelling.signs.sign import MAX_TAKE_SECONDS, SignError, SignTake
+from handspell.signs.sign import MAX_TAKE_SECONDS, SignError, SignTake
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.region import checked_picture

@@ -10,10 +10,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handspell.spelling.features import lengths, states_of
-from handspell.spelling.profiles.likeness import turns_discounted
-from handspell.spelling.signs.sign import SignTake
-from handspell.spelling.signs.trace import (
+from handspell.profiles.likeness import turns_discounted
+from handspell.signs.sign import SignTake
+from handspell.signs.trace import (
     JUMP_PALMS,
     LONGEST_SECONDS,
     MIRROR,
@@ -23,6 +22,7 @@ from handspell.spelling.signs.trace import (
     course,
     extents,
 )
+from handspell.spelling.features import lengths, states_of
 
 LAG = 4  # steps over which movement is measured
 _FIRST = 63 + 2 + len(TIPS)  # columns of a row that describe the signing hand

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
+from handspell.profiles.profile import LetterTake
 from handspell.spelling.classifier import DIGIT_SHAPES
 from handspell.spelling.features import geometry, pose_of
-from handspell.spelling.profiles.profile import LetterTake
 
 _UNIT = 1.7
 _TURN = 0.25  # radians
