@@ -22,16 +22,18 @@ from unittest import mock
 import click
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-sys.path[:0] = [str(REPOSITORY / "device"), str(REPOSITORY / "models")]  # Ahead of the copy in the root.
+sys.path[:0] = [str(REPOSITORY / "device"), str(REPOSITORY)]  # Ahead of the copy in the root.
 
 import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 from ai_edge_litert.interpreter import Interpreter  # noqa: E402
-from mediapipe_source import CACHE, LANDMARKS, PALM, original  # noqa: E402
 
 from handspell import Reader  # noqa: E402
 from handspell.media.videos import read_frames  # noqa: E402
 from handspell.vision import model  # noqa: E402
+
+from models.recipes import CACHE  # noqa: E402
+from models.recipes.hand_networks.mediapipe_source import LANDMARKS, PALM, original  # noqa: E402
 
 CLIP = REPOSITORY / "device/handspell/assets/demo.mp4"
 ROOT = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "handspell/trixie-arm64"

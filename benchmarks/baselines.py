@@ -1,11 +1,12 @@
-"""Sets the well-known methods beside ours, on the same signers: python benchmarks/baselines.py DATA
+"""Sets the well-known methods beside ours, on the same signers.
 
-Ours is scored on photos with the models that `models/build.py DATA --folds` leaves in .cache/folds/.
+    PYTHONPATH=. python benchmarks/baselines.py DATA
+
+Ours is scored on photos with the models that `python -m models.recipes DATA --folds` leaves in .cache/folds/.
 The hands are found once and kept in .cache/baselines/. Delete that folder after a change to handspell.vision.
 """
 
 import pickle
-import sys
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -43,11 +44,9 @@ from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
 from handspell.vision.hand import Hand
 
-ROOT = Path(__file__).parents[1]
-sys.path.append(str(ROOT / "models"))
-from split import FOLDS, fold_of, may_train_on  # noqa: E402
+from models.recipes import CACHE
+from models.recipes.split import FOLDS, fold_of, may_train_on
 
-CACHE = ROOT / ".cache"
 CURVE_PHOTOS = (100, 300, 1000, 3000)
 
 

@@ -1,6 +1,8 @@
-"""Whether the language model harms strings that it does not know: python benchmarks/language.py DATA
+"""Whether the language model harms strings that it does not know.
 
-Needs the `train` extra, and the fold models of `models/build.py DATA --folds`.
+    PYTHONPATH=. python benchmarks/language.py DATA
+
+Needs the `train` extra, and the fold models of `python -m models.recipes DATA --folds`.
 """
 
 from pathlib import Path
@@ -14,14 +16,15 @@ from handspell.events import Word
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
-from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.examples import gather
-from handspell.training.filming import film
 from handspell.training.sightings import Sightings
-from handspell.training.spelling import Spelling
 from handspell.vision.hand import Hand
 
-CACHE = Path(__file__).parents[1] / ".cache"
+from models.recipes import CACHE
+from models.recipes.synthesis.choreography import Choreography, Handshapes
+from models.recipes.synthesis.filming import film
+from models.recipes.synthesis.spelling import Spelling
+
 STRINGS = 400
 
 

@@ -1,4 +1,6 @@
-"""Phone numbers, dates, doses and rooms, acted with strangers' handshapes: python benchmarks/numerals.py DATA
+"""Phone numbers, dates, doses and rooms, acted with strangers' handshapes.
+
+    PYTHONPATH=. python benchmarks/numerals.py DATA
 
 The shapes are those of the dictionary's lone letters and digits, on which no network is trained. The movements come
 from the generator that the decoder learned from, so this is easier than life. Needs the `train` extra.
@@ -21,14 +23,15 @@ from handspell.spelling.classifier import NO_LETTER, Classifier
 from handspell.spelling.features import pose_of
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
-from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.examples import Examples, shape_of
-from handspell.training.filming import film
-from handspell.training.number_signs import signs_of
 from handspell.training.poses import facing_the_camera
-from handspell.training.spelling import Spelling
 from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker
+
+from models.recipes.synthesis.choreography import Choreography, Handshapes
+from models.recipes.synthesis.filming import film
+from models.recipes.synthesis.number_signs import signs_of
+from models.recipes.synthesis.spelling import Spelling
 
 ENTRIES = 100
 KINDS = {

@@ -2,7 +2,7 @@
 
     python benchmarks/shortcuts.py DATA
 
-Needs the classifiers of `models/build.py DATA --folds`. The exit status is 1 if a target is missed.
+Needs the classifiers of `python -m models.recipes DATA --folds`. The exit status is 1 if a target is missed.
 """
 
 import sys

@@ -1,6 +1,8 @@
-"""Scores personal and built-in signs, and what they cost: python benchmarks/signs.py DATA
+"""Scores personal and built-in signs, and what they cost.
 
-The built-in signs are scored with the models that models/build.py leaves in .cache/signs/.
+    PYTHONPATH=. python benchmarks/signs.py DATA
+
+The built-in signs are scored with the models that the recipes leave in .cache/signs/.
 """
 
 import time
@@ -15,12 +17,13 @@ from tqdm import tqdm
 
 from handspell import Reader
 from handspell.dataset import Recording, listed_clips
-from handspell.evaluation.sign_takes import LabelledTake, labelled_takes
 from handspell.events import Word
 from handspell.media.videos import read_frames
 from handspell.signs.built_in import BuiltInSigns, available
 from handspell.signs.sign import TAKES_WANTED, Sign, SignError
 from handspell.vision.model import read_model
+
+from models.recipes.sign_takes import LabelledTake, labelled_takes
 
 AT_ONCE = 10
 Takes = dict[str, dict[str, list[LabelledTake]]]  # by signer, then by sign

@@ -7,12 +7,13 @@ from signs.acting import HORNS, chained, joints, play, spelled
 from handspell import Reader
 from handspell.appliance.settings import SignSettings
 from handspell.dataset import listed_clips
-from handspell.evaluation.sign_takes import labelled_takes
 from handspell.events import Word, transcript
 from handspell.media.videos import read_frames
 from handspell.signs.built_in import available
 from handspell.signs.sign import Sign, SignError
 from handspell.spelling.features import palm_size
+
+from models.recipes.sign_takes import labelled_takes
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,9 @@ def shapes():
 
     from handspell.spelling.features import pose_of
     from handspell.spelling.ticks import SHAPES
-    from handspell.training.choreography import Handshapes
     from handspell.training.examples import Examples
+
+    from models.recipes.synthesis.choreography import Handshapes
 
     poses = pose_of(np.array([joint_pixels(POSES.get(shape, POSES["relaxed"])) for shape in SHAPES]))
     return Handshapes(Examples(poses, np.zeros((len(SHAPES), 1)), np.array(SHAPES), np.full(len(SHAPES), "x")))
@@ -21,8 +22,9 @@ def shapes():
 def episodes(shapes):
     from handspell.spelling.features import GEOMETRY_SIZE
     from handspell.spelling.ticks import SHAPES
-    from handspell.training.episodes import episode_of
-    from handspell.training.scenes import Material, Scene
+
+    from models.recipes.synthesis.episodes import episode_of
+    from models.recipes.synthesis.scenes import Material, Scene
 
     random = np.random.default_rng(0)
     classifier = [(random.normal(0, 0.1, (len(SHAPES), GEOMETRY_SIZE)), np.zeros(len(SHAPES)))]
@@ -37,7 +39,7 @@ def test_every_token_can_be_given_within_its_episode(episodes):
 
 
 def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path, monkeypatch):
-    from handspell.training import recurrent
+    from models.recipes import recurrent
 
     monkeypatch.setattr(recurrent, "_PARTS_A_CHECKPOINT", 1)
     parts = [recurrent.batches_of(episodes[start : start + 4]) for start in (0, 4)]
@@ -54,7 +56,8 @@ def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path, monk
 )
 def test_every_way_to_sign_a_number_reads_as_that_number(number):
     from handspell.spelling.numerals import as_digits
-    from handspell.training.number_signs import ALONE, signs_of
+
+    from models.recipes.synthesis.number_signs import ALONE, signs_of
 
     random = np.random.default_rng(0)
     ways = {tuple(sign.removeprefix(ALONE) for sign in signs_of(number, random)) for _ in range(50)}
@@ -63,8 +66,9 @@ def test_every_way_to_sign_a_number_reads_as_that_number(number):
 
 def test_the_int8_graph_taken_a_step_at_a_time_follows_its_float_original(episodes):
     from handspell.spelling.decoder import OUTPUTS, TRACE
-    from handspell.training.recurrent import Pass
     from handspell.vision.model import Network
+
+    from models.recipes.recurrent import Pass
 
     torch.manual_seed(0)
     inputs = episodes[0].inputs.astype(np.float32)
@@ -86,11 +90,12 @@ def test_the_shipped_decoder_reads_the_numbers_that_move(shapes, number):
     from handspell.evaluation.scoring import replay
     from handspell.spelling.classifier import Classifier
     from handspell.spelling.speller import Speller
-    from handspell.training.choreography import Choreography
-    from handspell.training.filming import film
-    from handspell.training.number_signs import signs_of
-    from handspell.training.spelling import Spelling
     from handspell.vision.hand import Hand
+
+    from models.recipes.synthesis.choreography import Choreography
+    from models.recipes.synthesis.filming import film
+    from models.recipes.synthesis.number_signs import signs_of
+    from models.recipes.synthesis.spelling import Spelling
 
     speller, random, read = Speller(Classifier(), None), np.random.default_rng(0), []
     speller.digits = True

@@ -1,9 +1,7 @@
 """The live landmark network's recipe, in a few steps on the rendered hand."""
 
-import runpy
 from copy import deepcopy
 from itertools import islice
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,15 +11,17 @@ pytest.importorskip("torch", reason="training needs the `train` extra")
 
 from rendered_hand import POSES, draw
 
-from handspell.training.bottlenecks import as_input, read_blocks, through, with_blocks
-from handspell.training.distilling import FISTS, Lessons, ask, distil, views
-from handspell.training.halving import halve
-from handspell.training.mediapipe_graphs import landmark_graph
-from handspell.training.pruning import prune
 from handspell.training.quantise import PIXELS, quantise
 from handspell.vision.landmarks import OUTPUTS, render
 from handspell.vision.model import Network
 from handspell.vision.still import find_hand, photo_finder
+
+from models.recipes.hand_networks.bottlenecks import as_input, read_blocks, through, with_blocks
+from models.recipes.hand_networks.distilling import FISTS, Lessons, ask, distil, views
+from models.recipes.hand_networks.half_resolution import halve
+from models.recipes.hand_networks.mediapipe_graphs import landmark_graph
+from models.recipes.hand_networks.mediapipe_source import LANDMARKS, original
+from models.recipes.hand_networks.pruning import prune
 
 SHAPE = (96, 80)
 
@@ -35,8 +35,7 @@ def test_a_mirrored_lesson_has_mirrored_joints():
 
 
 def test_the_small_network_learns_and_keeps_its_answers_in_int8(tmp_path):
-    source = runpy.run_path(str(Path(__file__).parents[2] / "models" / "mediapipe_source.py"))
-    graph = landmark_graph(source["original"](source["LANDMARKS"]))
+    graph = landmark_graph(original(LANDMARKS))
     teacher, finder, hands = Network(graph, OUTPUTS), photo_finder(), []
     for letter in "ablvy":
         cv2.imwrite(str(path := tmp_path / f"{letter}.png"), (rgb := draw(POSES[letter]))[..., ::-1])

@@ -23,7 +23,7 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Weights:
-    """Fitted by the recipe in models/build_weights.py."""
+    """Fitted by the recipe in models/recipes/build_weights.py."""
 
     # The decoder learned beside a weaker classifier than the shipped one, and so trusts its own view too much.
     classifier: float

@@ -1,1 +1,1 @@
-"""Data sets, training and quantising. Needs the `train` extra; the service never loads it."""
+"""What `handspell train` needs: data sets, training and quantising. The service never loads it."""

@@ -2,17 +2,17 @@
 
 import random
 
-from mediapipe_source import LANDMARKS, PALM, RELEASE, original
-from provenance import facts_of
-from split import Sources
-
 from handspell.media.photos import load_photo
-from handspell.training.equalise import equalise, score_tensors
-from handspell.training.mediapipe_graphs import landmark_graph, palm_graph
 from handspell.training.quantise import PIXELS, quantise, save_model
 from handspell.vision import landmarks, palms
 from handspell.vision.model import MODELS, Network
 from handspell.vision.region import Region
+
+from models.recipes.hand_networks.equalise import equalise, score_tensors
+from models.recipes.hand_networks.mediapipe_graphs import landmark_graph, palm_graph
+from models.recipes.hand_networks.mediapipe_source import LANDMARKS, PALM, RELEASE, original
+from models.recipes.provenance import facts_of
+from models.recipes.split import Sources
 
 CALIBRATION_PHOTOS = 200
 # Empty anchors score far below zero. Covering them would leave few levels around the threshold.

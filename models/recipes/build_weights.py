@@ -15,12 +15,10 @@ from unittest.mock import patch
 
 import click
 import numpy as np
-from provenance import facts_of
 from rapidfuzz.distance import Levenshtein
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression
-from split import Sources
 from tqdm import tqdm
 
 from handspell import Reader
@@ -40,6 +38,9 @@ from handspell.training.poses import viewed
 from handspell.training.quantise import save_model
 from handspell.vision.hand import Hand
 from handspell.vision.model import MODELS
+
+from models.recipes.provenance import facts_of
+from models.recipes.split import Sources
 
 NAME = "weights.npz"
 MOST_COST_TO_CODES = 0.008  # of their characters

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from rendered_forms import photo
 from rendered_hand import POSES, joint_pixels
 from scipy.optimize import approx_fprime, least_squares
 from scipy.spatial.transform import Rotation
@@ -14,6 +13,8 @@ from handspell.evaluation.landmark_files import fluent_letters
 from handspell.spelling.features import normalised, pose_of
 from handspell.training.poses import as_right_hands
 from handspell.vision.hand import FINGERS
+
+from models.recipes.synthesis.rendered_forms import photo
 
 PHOTOS_A_FRAME = 2
 _TURN = np.s_[5, :3]

@@ -1,4 +1,4 @@
-"""Rebuilds the shipped models in order: python models/build.py DATA
+"""Rebuilds the shipped models in order: python -m models.recipes DATA
 
 A model is skipped while its manifest names the present hashes of the models that fed it, so a run that was stopped
 goes on where it was.
@@ -6,16 +6,19 @@ goes on where it was.
 
 from pathlib import Path
 
-import build_classifier
-import build_decoder
-import build_hand_networks
-import build_language
-import build_live_landmarks
-import build_signs
-import build_weights
 import click
-from provenance import FED_BY, is_fresh
-from split import Sources
+
+from models.recipes import (
+    build_classifier,
+    build_decoder,
+    build_hand_networks,
+    build_language,
+    build_live_landmarks,
+    build_signs,
+    build_weights,
+)
+from models.recipes.provenance import FED_BY, is_fresh
+from models.recipes.split import Sources
 
 RECIPES = {
     "palm.tflite": build_hand_networks,

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from handspell.spelling.numerals import NUMBER_SIGNS
-from handspell.training.choreography import Choreography, Key
+
+from models.recipes.synthesis.choreography import Choreography, Key
 
 ALONE = "#"  # before a digit that is a whole number: up to 5 the palm faces in, and from 6 the fingertips tap
 # Ordinary signs that differ from these only in where they are made, which the decoder cannot see.

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import torch
 from torch.nn import functional
 
-from handspell.training.bottlenecks import Block, Layer, falling_rate, rows
+from models.recipes.hand_networks.bottlenecks import Block, Layer, falling_rate, rows
 
 _DAMPING = 0.1  # of the mean variance, for the directions that hardly vary
 _APPEARANCE_WORTH = 8.0  # pixels, for 1 in the square root of a channel

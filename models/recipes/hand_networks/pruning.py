@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from handspell.training.bottlenecks import Block, Layer, as_input, rows
+from models.recipes.hand_networks.bottlenecks import Block, Layer, as_input, rows
 
 _BATCH = 16
 _SENSITIVITY_CROPS = 256

@@ -4,16 +4,17 @@ from functools import cache
 from pathlib import Path
 
 import click
-from mediapipe_source import CACHE
-from posed_forms import render_fluent_letters
-from provenance import facts_of
-from rendered_forms import exact_forms, render_forms
-from split import FOLDS, Sources, fold_of
 
 from handspell.training.examples import Examples, gather
 from handspell.training.handshapes import export, train
 from handspell.training.sightings import Sightings
 from handspell.vision.model import MODELS
+
+from models.recipes import CACHE
+from models.recipes.provenance import facts_of
+from models.recipes.split import FOLDS, Sources, fold_of
+from models.recipes.synthesis.posed_forms import render_fluent_letters
+from models.recipes.synthesis.rendered_forms import exact_forms, render_forms
 
 NAME = "classifier.tflite"
 

@@ -15,10 +15,11 @@ import numpy as np
 from handspell.dataset import MOVING_LETTERS
 from handspell.evaluation.landmark_files import Take, takes
 from handspell.spelling.numerals import as_digits
-from handspell.training import gestures
-from handspell.training.choreography import Choreography, Handshapes
-from handspell.training.number_signs import LIKE_OTHER_SIGNS, signs_of
-from handspell.training.spelling import PAUSE, WIPE_SIGN, Mark, Spelling
+
+from models.recipes.synthesis import gestures
+from models.recipes.synthesis.choreography import Choreography, Handshapes
+from models.recipes.synthesis.number_signs import LIKE_OTHER_SIGNS, signs_of
+from models.recipes.synthesis.spelling import PAUSE, WIPE_SIGN, Mark, Spelling
 
 # The share of signers at each range of letters a second.
 _PACES = {(0.3, 0.9): 0.13, (0.9, 2.2): 0.29, (2.2, 5.0): 0.4, (5.0, 10.0): 0.18}

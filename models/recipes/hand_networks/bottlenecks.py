@@ -9,7 +9,7 @@ from ai_edge_litert import schema_py_generated as schema
 from torch.nn import functional
 from torch.optim.lr_scheduler import OneCycleLR
 
-from handspell.training.mediapipe_graphs import Op, constant, kind_of, repack
+from models.recipes.hand_networks.mediapipe_graphs import Op, constant, kind_of, repack
 
 # How each kind of operator orders its weights, against PyTorch's (out, in, height, width).
 _TO_TORCH = {Op.CONV_2D: (0, 3, 1, 2), Op.DEPTHWISE_CONV_2D: (3, 0, 1, 2), Op.FULLY_CONNECTED: (0, 1)}

@@ -9,9 +9,10 @@ import numpy as np
 from rendered_hand import POSES, Performance, joint_pixels
 
 from handspell.training.dense import Layers
-from handspell.training.episodes import Episode, Script, episode_from
-from handspell.training.filming import Film
-from handspell.training.spelling import WIPE_SIGN, Mark
+
+from models.recipes.synthesis.episodes import Episode, Script, episode_from
+from models.recipes.synthesis.filming import Film
+from models.recipes.synthesis.spelling import WIPE_SIGN, Mark
 
 _HEIGHT = 480
 _STILL = list("abcdefghiklmnopqrstuvwxy")

@@ -4,9 +4,9 @@ import hashlib
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
-CACHE = Path(__file__).parents[1] / ".cache"
+from models.recipes import CACHE
+
 RELEASE = "mediapipe==0.10.21"
 PALM = "palm_detection/palm_detection_lite.tflite"
 LANDMARKS = "hand_landmark/hand_landmark_full.tflite"

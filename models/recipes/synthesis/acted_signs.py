@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from handspell.training.choreography import Choreography, Handshapes, Key, rotation
-from handspell.training.filming import Film, film
+from models.recipes.synthesis.choreography import Choreography, Handshapes, Key, rotation
+from models.recipes.synthesis.filming import Film, film
 
 _THUMB, _INDEX, _MIDDLE = slice(1, 5), slice(5, 9), slice(9, 13)
 

@@ -11,10 +11,11 @@ from handspell.spelling.decoder import GONE_SECONDS, IN_WORD, LEAST_CHANCE, NOT_
 from handspell.spelling.features import geometry, states_of
 from handspell.spelling.ticks import CHANCES, HISTORY, SHAPES, STEP, TAPS, TICK, TICKS_A_STEP
 from handspell.training.dense import Layers, forward
-from handspell.training.filming import Film, film, wander
 from handspell.training.poses import as_right_hands, palm_axes
-from handspell.training.scenes import Scene
-from handspell.training.spelling import WIPE_SIGN, Mark
+
+from models.recipes.synthesis.filming import Film, film, wander
+from models.recipes.synthesis.scenes import Scene
+from models.recipes.synthesis.spelling import WIPE_SIGN, Mark
 
 CLASSES = (*TOKENS, *SHAPES)
 UNKNOWN = -1

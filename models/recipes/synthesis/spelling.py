@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from handspell.spelling.features import lengths
-from handspell.training.choreography import Choreography, Key, rotation, rotation_vector
-from handspell.training.number_signs import ALONE, is_number_sign, strokes_of
+
+from models.recipes.synthesis.choreography import Choreography, Key, rotation, rotation_vector
+from models.recipes.synthesis.number_signs import ALONE, is_number_sign, strokes_of
 
 WIPE_SIGN = "<"
 PAUSE = " "  # between the parts of a name or phrase, too brief to end a word

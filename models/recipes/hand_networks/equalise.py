@@ -6,7 +6,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from handspell.training.mediapipe_graphs import Op, constant, kind_of, repack
+from models.recipes.hand_networks.mediapipe_graphs import Op, constant, kind_of, repack
 
 # These treat each channel alone, and commute with a positive factor on it.
 _CHANNELWISE = (Op.ADD, Op.PRELU, Op.MAX_POOL_2D, Op.PAD, Op.RESIZE_BILINEAR)

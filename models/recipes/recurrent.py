@@ -17,9 +17,10 @@ from tqdm import tqdm
 from handspell.spelling.classifier import NO_LETTER
 from handspell.spelling.decoder import BLANK, FAVOUR, HOLDING, KINDS, OUTPUTS, PHASE, TAP_WEIGHTS, TRACE, TRACE_SIZE
 from handspell.spelling.ticks import INPUT_SIZE, SHAPES, TAPS, TICKS_A_STEP
-from handspell.training.episodes import CLASSES, UNKNOWN, Episode
 from handspell.training.graph import Graph
 from handspell.training.quantise import quantise_products
+
+from models.recipes.synthesis.episodes import CLASSES, UNKNOWN, Episode
 
 _STEPS_A_BATCH = 2500
 _WIDTH = 160

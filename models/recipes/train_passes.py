@@ -7,13 +7,23 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
-import plain_words
-from caching import code_hash
 
 from handspell.spelling import ticks
-from handspell.training import choreography, episodes, filming, gestures, number_signs, recurrent, scenes, spelling
 from handspell.training.dense import Layers
 from handspell.training.examples import Examples
+
+from models.recipes import recurrent
+from models.recipes.caching import code_hash
+from models.recipes.synthesis import (
+    choreography,
+    episodes,
+    filming,
+    gestures,
+    number_signs,
+    plain_words,
+    scenes,
+    spelling,
+)
 
 STOCK = "stock.xz"
 PARTS, ROUGH_PARTS, EPISODES_A_PART = 60, 12, 2_000

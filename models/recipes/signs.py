@@ -8,18 +8,19 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
-from handspell.evaluation.sign_takes import LabelledTake
 from handspell.signs.built_in import OUTPUTS, SHORTEST, STILL, WINDOW, describe
 from handspell.signs.trace import MIRROR, STEP, extents
 from handspell.spelling.features import FEATURE_VERSION, palm_centre, palm_size, states_of
-from handspell.training.acted_signs import ACTS, Actor
-from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.dense import Batch, as_tflite, fit
-from handspell.training.filming import film
-from handspell.training.gestures import gesture
 from handspell.training.poses import viewed
 from handspell.training.quantise import quantise, save_model
-from handspell.training.spelling import Spelling
+
+from models.recipes.sign_takes import LabelledTake
+from models.recipes.synthesis.acted_signs import ACTS, Actor
+from models.recipes.synthesis.choreography import Choreography, Handshapes
+from models.recipes.synthesis.filming import film
+from models.recipes.synthesis.gestures import gesture
+from models.recipes.synthesis.spelling import Spelling
 
 CANDIDATES = ("hello", "thank you", "yes", "no", "please", "i love you")
 LABELS = ("none", *CANDIDATES)

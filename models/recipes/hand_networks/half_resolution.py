@@ -12,8 +12,8 @@ from pytorch_optimizer import SOAP
 from torch.nn import functional
 from tqdm import trange
 
-from handspell.training.bottlenecks import Block, as_input, falling_rate, rows, through
-from handspell.training.pruning import sensitivities
+from models.recipes.hand_networks.bottlenecks import Block, as_input, falling_rate, rows, through
+from models.recipes.hand_networks.pruning import sensitivities
 
 _BLOCKS = 4
 _BATCH = 4

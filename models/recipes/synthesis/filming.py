@@ -7,8 +7,9 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from handspell.spelling.features import lengths, true_depth
-from handspell.training.choreography import Choreography
 from handspell.vision.hand import FINGERS
+
+from models.recipes.synthesis.choreography import Choreography
 
 _RATE = 60
 _PALM_PIXELS = 60

@@ -7,23 +7,24 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import train_passes
-from build_classifier import real_hands
-from caching import code_hash, data_hash
-from mediapipe_source import CACHE
-from provenance import facts_of
-from rendered_forms import exact_forms
 from scipy.special import softmax
-from split import Sources
 
 from handspell.spelling import ticks
 from handspell.spelling.features import geometry
 from handspell.state import write_atomically
-from handspell.training import episodes, handshapes, scenes
+from handspell.training import handshapes
 from handspell.training.dense import Layers, forward
 from handspell.training.examples import Examples
 from handspell.training.quantise import save_model
 from handspell.vision.model import MODELS
+
+from models.recipes import CACHE, train_passes
+from models.recipes.build_classifier import real_hands
+from models.recipes.caching import code_hash, data_hash
+from models.recipes.provenance import facts_of
+from models.recipes.split import Sources
+from models.recipes.synthesis import episodes, scenes
+from models.recipes.synthesis.rendered_forms import exact_forms
 
 _CLASSIFIER_EFFORT = 0.5
 # A stranger's form comes near another shape's with this chance, times the root of how often the two are confused:

@@ -3,21 +3,23 @@
 from itertools import groupby, islice
 
 import numpy as np
-from mediapipe_source import CACHE, LANDMARKS, RELEASE, original
-from provenance import facts_of
-from rendered_forms import render_forms
-from split import Sources, is_distilled_on
 
 from handspell.media.photos import load_photo
-from handspell.training.bottlenecks import read_blocks, with_blocks
-from handspell.training.distilling import FISTS, ask, distil, views
-from handspell.training.halving import halve
-from handspell.training.mediapipe_graphs import landmark_graph
-from handspell.training.pruning import prune
 from handspell.training.quantise import PIXELS, quantise, save_model
 from handspell.vision.landmarks import LIVE, OUTPUTS, render
 from handspell.vision.model import MODELS, Network
 from handspell.vision.still import find_hand, photo_finder
+
+from models.recipes import CACHE
+from models.recipes.hand_networks.bottlenecks import read_blocks, with_blocks
+from models.recipes.hand_networks.distilling import FISTS, ask, distil, views
+from models.recipes.hand_networks.half_resolution import halve
+from models.recipes.hand_networks.mediapipe_graphs import landmark_graph
+from models.recipes.hand_networks.mediapipe_source import LANDMARKS, RELEASE, original
+from models.recipes.hand_networks.pruning import prune
+from models.recipes.provenance import facts_of
+from models.recipes.split import Sources, is_distilled_on
+from models.recipes.synthesis.rendered_forms import render_forms
 
 SHAPE = (96, 80)
 PHOTOS_A_SIGNER = 500

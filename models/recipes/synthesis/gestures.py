@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from handspell.spelling.classifier import NO_LETTER
-from handspell.training.choreography import Choreography, Key
+
+from models.recipes.synthesis.choreography import Choreography, Key
 
 # About as often as ASL's signs use them.
 _SIGN_SHAPES = [*"bbbbb55555111ssaaccoo" * 2, *"defghiklmnpqrtuvwxyuvxfy3848", *[NO_LETTER] * 4]

@@ -15,11 +15,12 @@ from pathlib import Path
 
 import numpy as np
 import wordfreq
-from split import Sources
 
 from handspell.spelling.language import ALPHABET, ORDER, STEPS_A_NAT, VERSION, symbols, word_key
 from handspell.training.quantise import save_model
 from handspell.vision.model import MODELS
+
+from models.recipes.split import Sources
 
 # SCOWL sorts words into levels by how common they are. Each level gets this share of all words.
 LEVEL_SHARES = {10: 0.3, 20: 0.2, 35: 0.17, 40: 0.02, 50: 0.04}

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from split import Sources, source_of
-
 from handspell.vision.model import MODELS, read_model
+
+from models.recipes.split import Sources, source_of
 
 _HANDS = ("palm.tflite", "landmarks.tflite", "landmarks_live.tflite")
 # In the order of building.

@@ -8,21 +8,22 @@ from functools import partial
 
 import click
 import numpy as np
-from build_classifier import real_hands
-from caching import code_hash, data_hash, kept
-from mediapipe_source import CACHE
-from provenance import facts_of
-from rendered_forms import exact_forms
-from split import Sources
 
-from handspell.evaluation.sign_takes import labelled_takes
 from handspell.signs.built_in import MODEL, BuiltInSigns
 from handspell.signs.signing import SigningSpeller
 from handspell.spelling.classifier import Classifier
-from handspell.training import acted_signs, choreography, filming, gestures, signs, spelling
-from handspell.training.choreography import Handshapes
 from handspell.training.examples import FLUENT_SIGNERS
-from handspell.training.signs import CANDIDATES, make_windows, train
+
+from models.recipes import CACHE, signs
+from models.recipes.build_classifier import real_hands
+from models.recipes.caching import code_hash, data_hash, kept
+from models.recipes.provenance import facts_of
+from models.recipes.sign_takes import labelled_takes
+from models.recipes.signs import CANDIDATES, make_windows, train
+from models.recipes.split import Sources
+from models.recipes.synthesis import acted_signs, choreography, filming, gestures, spelling
+from models.recipes.synthesis.choreography import Handshapes
+from models.recipes.synthesis.rendered_forms import exact_forms
 
 BAR = 0.85
 

@@ -14,13 +14,14 @@ from tqdm import tqdm
 from handspell.media.photos import load_photo
 from handspell.spelling.features import lengths, pose_of
 from handspell.training.augment import moved_into, recoloured, varied_view
-from handspell.training.bottlenecks import Block, as_input, through
-from handspell.training.pruning import JOINT_WEIGHTS
-from handspell.training.whitening import WhitenedAdam
 from handspell.vision import landmarks
 from handspell.vision.hand import Hand
 from handspell.vision.model import Network
 from handspell.vision.region import Region
+
+from models.recipes.hand_networks.bottlenecks import Block, as_input, through
+from models.recipes.hand_networks.pruning import JOINT_WEIGHTS
+from models.recipes.hand_networks.whitening import WhitenedAdam
 
 View = tuple[np.ndarray, Region]
 

@@ -1,0 +1,1 @@
+"""The model card, and the recipes. The models themselves are in device/handspell/models/."""

@@ -1,0 +1,1 @@
+"""Rewrites, prunes and distils MediaPipe's two networks."""
