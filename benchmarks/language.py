@@ -17,7 +17,7 @@ from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
 from handspell.training.examples import gather
-from handspell.training.sightings import Sightings
+from handspell.training.landmark_cache import Sightings
 from handspell.vision.hand import Hand
 
 from models.recipes import CACHE

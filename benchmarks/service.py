@@ -20,8 +20,8 @@ import click
 import numpy as np
 from gpiozero import Device
 
+from handspell.appliance.lights import Lights
 from handspell.appliance.listeners import Listener
-from handspell.appliance.panel import Lights
 from handspell.appliance.service import Command, Service
 from handspell.appliance.settings import load_settings
 from handspell.events import Event

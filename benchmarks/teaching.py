@@ -21,8 +21,8 @@ from handspell.media.photos import load_photo
 from handspell.media.videos import read_frames
 from handspell.photo import name_shape
 from handspell.profiles.applying import apply_profile
+from handspell.profiles.classifier import personalised
 from handspell.profiles.encoding import decode, encode
-from handspell.profiles.personal import personalised
 from handspell.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
 from handspell.spelling.classifier import Classifier
 from handspell.teaching.files import learn_folder

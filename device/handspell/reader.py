@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from handspell.events import Event
+from handspell.signs.arbiter import SigningSpeller
 from handspell.signs.built_in import BuiltInSigns
 from handspell.signs.personal import PersonalSigns
 from handspell.signs.sign import Sign
-from handspell.signs.signing import SigningSpeller
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.vision.finder import HandFinder

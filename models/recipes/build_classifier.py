@@ -7,7 +7,7 @@ import click
 
 from handspell.training.examples import Examples, gather
 from handspell.training.handshapes import export, train
-from handspell.training.sightings import Sightings
+from handspell.training.landmark_cache import Sightings
 from handspell.vision.model import MODELS
 
 from models.recipes import CACHE

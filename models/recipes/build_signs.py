@@ -9,8 +9,8 @@ from functools import partial
 import click
 import numpy as np
 
+from handspell.signs.arbiter import SigningSpeller
 from handspell.signs.built_in import MODEL, BuiltInSigns
-from handspell.signs.signing import SigningSpeller
 from handspell.spelling.classifier import Classifier
 from handspell.training.examples import FLUENT_SIGNERS
 

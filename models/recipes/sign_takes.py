@@ -8,8 +8,8 @@ import numpy as np
 
 from handspell.evaluation.landmark_files import takes
 from handspell.events import Event, transcript
+from handspell.signs.arbiter import SigningSpeller
 from handspell.signs.sign import SignTake
-from handspell.signs.signing import SigningSpeller
 from handspell.vision.hand import Hand
 
 ASSUMED_FPS = 15  # The sources did not record their frame rates, which are likely 10 to 30.

@@ -5,7 +5,7 @@ from fakes import wait_for
 
 from handspell.appliance import budget
 from handspell.appliance.budget import Budget, budget_ms
-from handspell.appliance.panel import screen_for
+from handspell.appliance.oled import screen_for
 from handspell.appliance.settings import parse_settings
 
 

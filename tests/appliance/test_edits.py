@@ -7,7 +7,7 @@ from fakes.reader import PAUSE
 from fakes.visitor import answers, free_port
 
 from handspell.appliance.checks import file_checks
-from handspell.appliance.edits import Edits
+from handspell.appliance.file_watch import Edits
 from handspell.appliance.settings import Settings, SpeechSettings, load_settings, save_settings, settings_path
 from handspell.appliance.speech import voice_for
 from handspell.appliance.status import Mode

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handspell.appliance.modes import Modes
-from handspell.appliance.panel import screen_for
+from handspell.appliance.oled import screen_for
 from handspell.appliance.settings import Settings
 from handspell.appliance.status import BLINK_CODES, SIGNALS, Blinker, Mode
 from handspell.events import Word

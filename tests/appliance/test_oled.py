@@ -5,7 +5,7 @@ from fakes import wait_for
 from fakes.oled import Oled
 from fakes.reader import DARK, PAUSE
 
-from handspell.appliance import panel
+from handspell.appliance.oled import OledListener
 from handspell.appliance.settings import DisplaySettings
 from handspell.hardware import display
 from handspell.hardware.display import Screen, draw
@@ -17,7 +17,7 @@ def oled(box, tmp_path, monkeypatch):
     (tmp_path / "i2c-1").touch()
     monkeypatch.setattr(display, "DEVICES", tmp_path)
     monkeypatch.setattr(smbus2, "SMBus", oled.bus)
-    monkeypatch.setattr(panel.Oled, "interval", 0.1)
+    monkeypatch.setattr(OledListener, "interval", 0.1)
     return oled
 
 
@@ -27,7 +27,7 @@ def wait_for_screen(oled, *lines, badge=""):
 
 
 def test_it_shows_letters_words_and_hints_and_is_let_go_when_lent(box, oled):
-    box.boot(always=True).service.broadcast.add(panel.Oled(DisplaySettings()))
+    box.boot(always=True).service.broadcast.add(OledListener(DisplaySettings()))
     box.show("hi")
     wait_for_screen(oled, "hand seen", "hi_")
     box.show(PAUSE + DARK)
@@ -36,7 +36,7 @@ def test_it_shows_letters_words_and_hints_and_is_let_go_when_lent(box, oled):
 
 
 def test_it_shows_number_mode_clear_of_the_heading(box, oled):
-    box.boot().service.broadcast.add(panel.Oled(DisplaySettings()))
+    box.boot().service.broadcast.add(OledListener(DisplaySettings()))
     box.service.call(box.service.modes.switch_digits)
     box.show("24")
     wait_for_screen(oled, "hand seen", "24_", badge="numbers")
@@ -46,12 +46,12 @@ def test_it_shows_number_mode_clear_of_the_heading(box, oled):
 
 def test_it_is_optional_and_is_found_when_plugged_in(box, oled, monkeypatch):
     oled.plugged_in = False
-    box.boot().service.broadcast.add(panel.Oled(DisplaySettings()))
+    box.boot().service.broadcast.add(OledListener(DisplaySettings()))
     assert box.service.broadcast.wait_until_read(30) and not box.status.faults
     oled.plugged_in = True
     wait_for_screen(oled, "ready", "", "tap to spell")
     assert oled.open_buses == 1
-    monkeypatch.setattr(panel, "BLANK_SECONDS", 0)
+    monkeypatch.setattr("handspell.appliance.oled.BLANK_SECONDS", 0)
     wait_for_screen(oled)
 
 

@@ -5,9 +5,9 @@ from signs.acting import HORNS, chained, joints, play
 
 from handspell.appliance.readers import build_photo_reader, build_reader
 from handspell.appliance.settings import Settings, load_settings, save_settings
+from handspell.appliance.tutor import Tutor
 from handspell.errors import HandspellError
 from handspell.events import transcript
-from handspell.teaching.tutor import Tutor
 from handspell.web.preferences import save_words
 
 

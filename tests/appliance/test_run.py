@@ -17,7 +17,7 @@ import pytest
 from fakes import wait_for
 from fakes.reader import FREEZE, PAUSE
 
-from handspell.appliance.lending import BorrowError, borrow_hardware, socket_path
+from handspell.appliance.hardware_lock import BorrowError, borrow_hardware, socket_path
 
 GREEN, YELLOW = "GPIO22", "GPIO23"
 HANDSPELL = [sys.executable, "-m", "handspell"]

@@ -1,7 +1,7 @@
 """What the terminal's line and the OLED say about an unsure or a corrected word."""
 
 from handspell.appliance.conversation import Correction
-from handspell.appliance.panel import screen_for
+from handspell.appliance.oled import screen_for
 from handspell.appliance.status import Status
 from handspell.appliance.terminal import CLEAR_LINE, StatusLine
 from handspell.events import Event, Word

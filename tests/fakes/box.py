@@ -9,8 +9,8 @@ from fakes import wait_for
 from fakes.camera import Sensor
 from fakes.reader import ScriptedReader, picture
 from fakes.sound import SoundCard
+from handspell.appliance.lights import Lights
 from handspell.appliance.listeners import Listener
-from handspell.appliance.panel import Lights
 from handspell.appliance.service import Service
 from handspell.appliance.settings import Settings
 from handspell.appliance.status import Mode

@@ -11,7 +11,7 @@ from fakes import wait_for
 from fakes.process import Pi
 from fakes.reader import PAUSE
 
-from handspell.appliance.lending import borrow_hardware
+from handspell.appliance.hardware_lock import borrow_hardware
 
 BUTTON, GREEN = 17, "GPIO22"
 

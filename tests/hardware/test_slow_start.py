@@ -6,7 +6,7 @@ import types
 import pytest
 from fakes import wait_for
 
-from handspell.appliance import capture, lending
+from handspell.appliance import capture, hardware_lock
 from handspell.appliance.capture import Capture
 
 
@@ -33,7 +33,7 @@ def test_a_slow_first_opening_is_no_fault_but_a_camera_that_then_stays_silent_is
     camera.start()
     wait_for(opening.is_set)
     clock.now = 35
-    assert not camera.fault and not camera.needs_restart and clock.now < lending.RELEASE_SECONDS
+    assert not camera.fault and not camera.needs_restart and clock.now < hardware_lock.RELEASE_SECONDS
     clock.now = 61
     assert camera.fault and camera.needs_restart
     opened.set()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from fakes.pupil import follow, handspell, holding, save_clip, showing
 
+from handspell.cli._lesson import drawn
 from handspell.dataset import filed_recordings
 from handspell.errors import HandspellError
 from handspell.profiles import store
@@ -9,7 +10,6 @@ from handspell.spelling.classifier import Classifier
 from handspell.teaching.courses import LetterCourse, SignCourse
 from handspell.teaching.labels import chosen_letters, picture_of
 from handspell.teaching.lesson import Lesson, Phase
-from handspell.teaching.terminal import drawn
 from handspell.vision.finder import HandFinder
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from rendered_hand import POSES, joint_pixels
 
-from handspell.profiles.likeness import Likeness
-from handspell.profiles.personal import personalised
+from handspell.profiles.classifier import personalised
+from handspell.profiles.distance import Likeness
 from handspell.profiles.profile import LetterTake
 from handspell.spelling.classifier import Classifier
 from handspell.vision.hand import Hand

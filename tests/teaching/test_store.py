@@ -12,6 +12,7 @@ from fakes.pupil import handspell, save_photo
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handspell.appliance.active_profile import delete_profile
 from handspell.appliance.settings import load_settings
 from handspell.errors import HandspellError
 from handspell.profiles import store
@@ -19,7 +20,6 @@ from handspell.profiles.encoding import MAX_BYTES, decode, encode
 from handspell.profiles.profile import LetterTake, Profile, ProfileError
 from handspell.revisions import StaleError
 from handspell.signs.sign import Sign, SignTake
-from handspell.teaching.choosing import delete_profile
 
 POINTS = np.arange(63, dtype=np.float32).reshape(1, 21, 3)
 HANDS = np.tile([POINTS[0], POINTS[0] * np.nan], (4, 1, 1, 1))

@@ -8,11 +8,11 @@ from rendered_hand import spell
 
 from handspell.appliance.settings import Settings, load_settings
 from handspell.appliance.status import Mode
+from handspell.appliance.tutor import Tutor
 from handspell.profiles import store
 from handspell.profiles.profile import Profile
 from handspell.teaching.courses import LetterCourse
 from handspell.teaching.lesson import Phase
-from handspell.teaching.tutor import Tutor
 from handspell.vision.model import MODELS
 
 

@@ -5,8 +5,8 @@ from fakes.pupil import FPS, SIZE, handspell, save_clip, save_photo
 from rendered_hand import spell
 
 from handspell.appliance.settings import Settings
+from handspell.appliance.tutor import Tutor
 from handspell.dataset import folder_name
-from handspell.teaching.tutor import Tutor
 
 pytest.importorskip("torch", reason="training needs the `train` extra")
 

@@ -12,14 +12,14 @@ from fakes import wait_for
 from fakes.oled import Oled
 from fakes.visitor import Visitor, answers, free_port
 
-from handspell.appliance import panel
+from handspell.appliance.oled import OledListener
 from handspell.appliance.settings import DisplaySettings, load_settings, parse_settings, settings_path
 from handspell.cli import main
 from handspell.hardware import display
 from handspell.hardware.display import Screen, draw
 from handspell.speech.voice import Voice
 from handspell.user_words import load_words, words_path
-from handspell.web import guard, server, viewing
+from handspell.web import guard, server, streams
 from handspell.web.pairing import link, new_key, pairing_path
 
 READS = ["/events", "/transcript.txt", "/transcript.vtt", "/api/hello"]
@@ -146,7 +146,7 @@ def test_bad_requests_get_a_reason_and_no_key_reaches_the_log(box, caplog, monke
 
 
 def test_the_limits_on_screens_connections_and_requests(box, monkeypatch):
-    monkeypatch.setitem(viewing.MAX_STREAMS, "viewer", 1)
+    monkeypatch.setitem(streams.MAX_STREAMS, "viewer", 1)
     streams = [box.viewer.follow()]
     assert box.viewer.ask("/events").status == 503
     streams.append(box.owner.follow())
@@ -227,7 +227,7 @@ def test_words_are_saved_as_typed_and_a_file_that_cannot_be_shown_is_kept(box):
 
 
 def test_the_display_shows_the_viewer_link_on_request_until_spelling_starts(unserved, tmp_path, monkeypatch):
-    glass, oled = Oled(), panel.Oled(DisplaySettings())
+    glass, oled = Oled(), OledListener(DisplaySettings())
     (tmp_path / "i2c-1").touch()
     monkeypatch.setattr(display, "DEVICES", tmp_path)
     monkeypatch.setattr(smbus2, "SMBus", glass.bus)

@@ -9,7 +9,7 @@ from fakes.visitor import Visitor
 from playwright.sync_api import expect
 
 from handspell.appliance.checks import file_checks
-from handspell.appliance.lending import lending
+from handspell.appliance.hardware_lock import lending
 from handspell.appliance.settings import load_settings, save_settings, settings_path
 from handspell.user_words import MAX_BYTES, load_words, words_path
 from handspell.web.pairing import load_pairing

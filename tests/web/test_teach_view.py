@@ -14,13 +14,13 @@ from fakes.pupil import SIZE, showing
 from playwright.sync_api import expect
 from rendered_hand import spell
 
+from handspell.appliance.active_profile import use_profile
 from handspell.appliance.service import Command
 from handspell.appliance.settings import load_settings
 from handspell.hardware.camera import Frame
 from handspell.profiles import store
 from handspell.profiles.encoding import decode
 from handspell.profiles.profile import LetterTake, Profile
-from handspell.teaching.choosing import use_profile
 
 SAVED = Path(__file__).parents[1] / "teaching" / "format-1.json"
 

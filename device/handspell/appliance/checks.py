@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from handspell.appliance.lending import BorrowError, borrow_hardware
+from handspell.appliance.hardware_lock import BorrowError, borrow_hardware
 from handspell.appliance.settings import Settings, reload_settings, settings_path
 from handspell.appliance.speech import voice_for
 from handspell.appliance.status import COLOURS

@@ -9,7 +9,7 @@ from handspell.events import Event
 from handspell.photo import PhotoReader
 from handspell.profiles import store
 from handspell.profiles.applying import apply_profile
-from handspell.profiles.personal import personalised
+from handspell.profiles.classifier import personalised
 from handspell.profiles.profile import Profile
 from handspell.reader import Reader
 from handspell.spelling.classifier import Classifier

@@ -15,7 +15,7 @@ import numpy as np
 from handspell.appliance.budget import Budget, budget_ms
 from handspell.appliance.button import Presses
 from handspell.appliance.capture import Capture
-from handspell.appliance.edits import Edits
+from handspell.appliance.file_watch import Edits
 from handspell.appliance.listeners import Broadcast
 from handspell.appliance.modes import Modes
 from handspell.appliance.settings import CameraSettings, Settings, reload_settings
@@ -28,8 +28,8 @@ from handspell.hardware.camera import Camera, CameraError, Frame, is_file, open_
 from handspell.state import state_dir
 
 if TYPE_CHECKING:
+    from handspell.appliance.tutor import Tutor
     from handspell.reader import Reader
-    from handspell.teaching.tutor import Tutor
 
 MAX_WAITING_COMMANDS = 100
 MAX_SAY_CHARACTERS = 1000
@@ -272,7 +272,7 @@ class Service:
             self.modes.begin()
 
     def _default_reader(self) -> "Reader":
-        from handspell.teaching.tutor import Tutor
+        from handspell.appliance.tutor import Tutor
 
         self.tutor = Tutor(self.settings)
         return self.tutor

@@ -12,7 +12,7 @@ import click
 
 from handspell.appliance.conversation import Correction
 from handspell.appliance.listeners import Listener
-from handspell.appliance.panel import screen_for
+from handspell.appliance.oled import screen_for
 from handspell.appliance.service import Command, Service
 from handspell.appliance.status import SLOW_NOTE, TICK_SECONDS, Blinker, Status
 from handspell.errors import HandspellError

@@ -2,9 +2,10 @@
 
 from operator import attrgetter
 
-from handspell.appliance.following import Following
+from handspell.appliance.lights import Lights
 from handspell.appliance.listeners import Listener
-from handspell.appliance.panel import Lights, Oled
+from handspell.appliance.oled import OledListener
+from handspell.appliance.reloading import Following
 from handspell.appliance.service import Service
 from handspell.appliance.settings import Settings
 from handspell.hardware.pins import has_pins
@@ -16,8 +17,8 @@ def add_parts(service: Service) -> None:
     def lights(settings: Settings) -> Lights | None:
         return Lights(settings, service) if has_pins() else None
 
-    def oled(settings: Settings) -> Oled | None:
-        return Oled(settings.display) if has_pins() and settings.display.driver != "none" else None
+    def oled(settings: Settings) -> OledListener | None:
+        return OledListener(settings.display) if has_pins() and settings.display.driver != "none" else None
 
     def show_link(link: str) -> bool:
         return bool((shown_on := display.listener) and shown_on.show_link(link))

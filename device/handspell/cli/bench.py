@@ -24,7 +24,7 @@ def command(
     A running service pauses meanwhile. The exit status is 1 if the budget does not hold.
     """
     launched = time.monotonic()
-    from handspell.appliance.lending import borrow_hardware
+    from handspell.appliance.hardware_lock import borrow_hardware
     from handspell.appliance.settings import load_settings
     from handspell.bench import report
     from handspell.bench.trial import run_trial

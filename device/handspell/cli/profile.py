@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from handspell.appliance.active_profile import delete_profile, use_profile
 from handspell.appliance.settings import load_settings
 from handspell.dataset import clean_label
 from handspell.errors import HandspellError
@@ -12,7 +13,6 @@ from handspell.media.outputs import drafting
 from handspell.profiles import store
 from handspell.profiles.encoding import encode
 from handspell.profiles.profile import Profile, ProfileError
-from handspell.teaching.choosing import delete_profile, use_profile
 from handspell.text import printable
 
 

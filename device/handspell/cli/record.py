@@ -19,13 +19,13 @@ def command(folder: Path, signer: str, labels: str | None, bursts: int, camera: 
     It saves whole camera pictures, as FOLDER/SIGNER/LABEL/FILE, and adds to those that are there.
     """
     from handspell.appliance.settings import load_settings
+    from handspell.cli._lesson import conduct
     from handspell.dataset import filed_recordings, folder_name, is_asl
     from handspell.profiles.store import clean_name
     from handspell.spelling.classifier import NO_LETTER, Classifier
     from handspell.teaching.courses import BurstCourse
     from handspell.teaching.labels import alphabet, listed
     from handspell.teaching.lesson import Lesson
-    from handspell.teaching.terminal import conduct
     from handspell.vision.finder import HandFinder
 
     known = sorted({recording.text for recording in filed_recordings(folder)})

@@ -29,7 +29,7 @@ def command(camera: str | None, always: bool, as_json: bool, port: int | None) -
     """
     with _stop_signals() as signalled, contextlib.ExitStack() as stack:
         from handspell.appliance import systemd, terminal
-        from handspell.appliance.lending import borrow_hardware, lending
+        from handspell.appliance.hardware_lock import borrow_hardware, lending
         from handspell.appliance.service import Service
         from handspell.hardware.camera import is_file
 

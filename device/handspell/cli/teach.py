@@ -89,11 +89,11 @@ def _from_camera(
     camera: str | None,
     model: Path | None,
 ) -> bool:
+    from handspell.cli._lesson import conduct
     from handspell.spelling.classifier import Classifier
     from handspell.teaching.courses import LetterCourse, SignCourse
     from handspell.teaching.labels import chosen_letters
     from handspell.teaching.lesson import Course, Lesson
-    from handspell.teaching.terminal import conduct
     from handspell.vision.finder import HandFinder
 
     base = Classifier(model)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from handspell.events import Event
-from handspell.profiles.personal import personalised
+from handspell.profiles.classifier import personalised
 from handspell.profiles.profile import Profile
 from handspell.spelling.classifier import Classifier
 

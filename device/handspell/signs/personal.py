@@ -7,7 +7,8 @@ from itertools import compress
 
 import numpy as np
 
-from handspell.signs.examples import (
+from handspell.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
+from handspell.signs.templates import (
     LAG,
     LONGEST,
     SHORTEST,
@@ -19,7 +20,6 @@ from handspell.signs.examples import (
     steps_of,
     uses_both_hands,
 )
-from handspell.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
 from handspell.signs.trace import Match, extents
 from handspell.spelling.classifier import NO_LETTER, Classifier
 from handspell.vision.hand import Hand

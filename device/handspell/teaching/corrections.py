@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from handspell.clips.keyframes import spread
 from handspell.dataset import MOVING_LETTERS, clean_label
 from handspell.events import Word
-from handspell.profiles.likeness import Lookalikes
+from handspell.profiles.distance import Lookalikes
 from handspell.profiles.profile import LetterTake, Profile
 from handspell.spelling.classifier import DIGIT_SHAPES
-from handspell.teaching.held import spread
 
 WORDS_KEPT = 100
 _FRAMES_KEPT = 3600

@@ -7,17 +7,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from handspell.clips.keyframes import held_frames
 from handspell.dataset import folder_name
 from handspell.profiles import store
-from handspell.profiles.likeness import Lookalikes
-from handspell.profiles.personal import personalised
+from handspell.profiles.classifier import personalised
+from handspell.profiles.distance import Lookalikes
 from handspell.profiles.profile import LetterTake, Profile
 from handspell.signs.personal import check_take
 from handspell.signs.recording import SignRecorder
 from handspell.signs.sign import TAKES_WANTED, Sign, SignError, SignTake, check_phrase
 from handspell.spelling.classifier import Classifier
 from handspell.state import write_atomically
-from handspell.teaching.held import held_frames
 from handspell.teaching.labels import advice, shown
 from handspell.teaching.lesson import TakeError
 from handspell.vision.finder import HandFinder

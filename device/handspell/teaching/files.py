@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 from tqdm import tqdm
 
+from handspell.clips.keyframes import held_frames, spread
 from handspell.dataset import clean_label
 from handspell.errors import HandspellError
 from handspell.media import MediaError
@@ -16,14 +17,13 @@ from handspell.media.finding import Input, find_inputs
 from handspell.media.photos import load_photo
 from handspell.media.videos import Video, open_video
 from handspell.photo import PhotoReader
-from handspell.profiles.likeness import Lookalikes, shape_of
-from handspell.profiles.personal import is_moving, opinion, personalised
+from handspell.profiles.classifier import is_moving, opinion, personalised
+from handspell.profiles.distance import Lookalikes, shape_of
 from handspell.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
 from handspell.signs.personal import check_take
 from handspell.signs.recording import SignRecorder
 from handspell.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
 from handspell.symbols import SYMBOLS
-from handspell.teaching.held import held_frames, spread
 from handspell.teaching.labels import MOVING, advice, letter_called, shown
 from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker

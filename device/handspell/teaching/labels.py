@@ -7,8 +7,8 @@ from pathlib import Path
 
 from handspell.dataset import NO_LETTER_LABELS, clean_label
 from handspell.errors import HandspellError
-from handspell.profiles.likeness import shape_of
-from handspell.profiles.personal import is_moving, opinion
+from handspell.profiles.classifier import is_moving, opinion
+from handspell.profiles.distance import shape_of
 from handspell.profiles.profile import MAX_LABEL_CHARACTERS, MAX_LABELS, LetterTake
 from handspell.spelling.classifier import NO_LETTER, Classifier
 

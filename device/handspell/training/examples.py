@@ -20,7 +20,7 @@ from handspell.evaluation.landmark_files import fluent_letters, tables, takes
 from handspell.media import MediaError
 from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER
 from handspell.spelling.features import APPEARANCE_SIZE, pose_of
-from handspell.training.sightings import Sightings
+from handspell.training.landmark_cache import Sightings
 
 FLUENT_SIGNERS = "google-"
 _VARIANTS = 3

@@ -22,7 +22,7 @@ from handspell.spelling.classifier import NO_LETTER, Classifier
 from handspell.state import write_atomically
 from handspell.training.examples import Examples, gather
 from handspell.training.handshapes import export, train
-from handspell.training.sightings import Sightings
+from handspell.training.landmark_cache import Sightings
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import Landmarker
 from handspell.vision.model import read_model

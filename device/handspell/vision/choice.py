@@ -6,8 +6,8 @@ import numpy as np
 
 from handspell.vision.finder import prominence
 from handspell.vision.hand import Hand
+from handspell.vision.liveness import Scenery, Stillness
 from handspell.vision.region import Region
-from handspell.vision.scenery import Scenery, Stillness
 
 _SUSPECT_SECONDS = 0.6  # unmoved, after which a hand gives way to any living one
 _SCENERY_SECONDS = 0.9  # unmoved while a living hand was followed

@@ -6,9 +6,9 @@ import msgspec
 from msgspec.structs import replace
 
 from handspell.web.changes import Answer
+from handspell.web.conversation import LineChange
 from handspell.web.guard import Refusal
 from handspell.web.lines import MAX_WORD_CHARACTERS, RUN_NUMBERS, Line, Ref
-from handspell.web.talking import LineChange
 
 
 class _Chosen(msgspec.Struct):

@@ -21,7 +21,7 @@ from handspell.appliance.settings import WebSettings
 from handspell.appliance.status import Status
 from handspell.events import Event
 from handspell.hardware.camera import Frame
-from handspell.web import controls, joining, lessons, talking, teaching, viewing
+from handspell.web import controls, conversation, joining, lessons, streams, teaching
 from handspell.web.pairing import LOOPBACK
 from handspell.web.site import Site
 
@@ -33,9 +33,9 @@ MAX_HEADER_BYTES = 16_000
 EVERY_INTERFACE = "0.0.0.0"  # Not IPv6, whose addresses can often be reached from the internet.
 _DRAIN_SECONDS = 0.3
 ROUTES = {
-    "/events": viewing.Events,
-    r"/transcript\.(txt|vtt)": viewing.Transcript,
-    "/api/hello": viewing.Hello,
+    "/events": streams.Events,
+    r"/transcript\.(txt|vtt)": streams.Transcript,
+    "/api/hello": streams.Hello,
     "/api/bones": controls.Bones,
     "/api/preview": controls.Preview,
     "/api/checks": controls.Checks,
@@ -43,11 +43,11 @@ ROUTES = {
     "/api/speech": controls.Speech,
     "/api/words": controls.Words,
     "/api/share(?:/(renew|display))?": controls.Share,
-    **talking.ROUTES,
+    **conversation.ROUTES,
     **joining.ROUTES,
     **teaching.ROUTES,
     **lessons.ROUTES,
-    "/(.*)": viewing.Static,
+    "/(.*)": streams.Static,
 }
 log = logging.getLogger(__name__)
 

@@ -24,7 +24,7 @@ from handspell.web.threads import between_frames, in_thread
 
 if TYPE_CHECKING:
     from handspell.web.lessons import PageLesson
-    from handspell.web.viewing import Events
+    from handspell.web.streams import Events
 
 DELAYS_KEPT = 600
 _LISTENERS_SECONDS = 1.0

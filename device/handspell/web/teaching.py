@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from handspell.appliance.active_profile import delete_profile, use_profile
 from handspell.appliance.settings import load_settings
 from handspell.dataset import clean_label
 from handspell.errors import HandspellError
@@ -14,13 +15,12 @@ from handspell.profiles.encoding import MAX_BYTES, encode
 from handspell.profiles.profile import Profile
 from handspell.revisions import StaleError, Stamp, stamp
 from handspell.signs.sign import MAX_PHRASE
-from handspell.teaching.choosing import delete_profile, use_profile
 from handspell.teaching.labels import alphabet, shown
 from handspell.web.changes import Change
 from handspell.web.threads import between_frames, in_thread
 
 if TYPE_CHECKING:
-    from handspell.teaching.tutor import Tutor
+    from handspell.appliance.tutor import Tutor
 
 _FILE_NAME_CHARACTERS = 255  # A file that was copied in may have a longer name than a new profile can.
 

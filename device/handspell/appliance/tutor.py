@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from handspell.appliance.edits import reader_stamps
+from handspell.appliance.file_watch import reader_stamps
 from handspell.appliance.readers import load_setup
 from handspell.appliance.settings import Settings
 from handspell.events import Event, Word

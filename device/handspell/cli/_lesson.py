@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from handspell.appliance.lending import borrow_hardware
+from handspell.appliance.hardware_lock import borrow_hardware
 from handspell.appliance.settings import CameraSettings
 from handspell.appliance.terminal import CLEAR_LINE
 from handspell.hardware.camera import is_file, open_camera

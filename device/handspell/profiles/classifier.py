@@ -11,7 +11,7 @@ from itertools import zip_longest
 import numpy as np
 
 from handspell.dataset import MOVING_LETTERS
-from handspell.profiles.likeness import Likeness, both_hands, shape_of
+from handspell.profiles.distance import Likeness, both_hands, shape_of
 from handspell.profiles.profile import LetterTake
 from handspell.spelling.classifier import LETTER_LIKE, NO_LETTER, Classifier
 from handspell.vision.hand import Hand

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handspell.profiles.likeness import turns_discounted
+from handspell.profiles.distance import turns_discounted
 from handspell.signs.sign import SignTake
 from handspell.signs.trace import (
     JUMP_PALMS,
