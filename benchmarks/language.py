@@ -17,7 +17,7 @@ from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
 from handspell.training.examples import gather
-from handspell.training.landmark_cache import Sightings
+from handspell.training.landmark_cache import LandmarkCache
 from handspell.vision.hand import Hand
 
 from models.recipes import CACHE
@@ -45,7 +45,7 @@ def main(data: Path) -> None:
     def is_used(signer: str) -> bool:  # p03 has only resting hands, which a word starts and ends with.
         return signer == "p03" or (signer.startswith("p") and signer not in classifier.trained_on)
 
-    unseen = gather(data, Sightings(CACHE / "sightings"), is_used)
+    unseen = gather(data, LandmarkCache(CACHE / "landmarks"), is_used)
     shapes, random = Handshapes(unseen), np.random.default_rng(1)
     spellers = {"language model": Speller(classifier, language), "literal": Speller(classifier, None)}
     for make in (name, code):

@@ -7,7 +7,7 @@ import click
 
 from handspell.training.examples import Examples, gather
 from handspell.training.handshapes import export, train
-from handspell.training.landmark_cache import Sightings
+from handspell.training.landmark_cache import LandmarkCache
 from handspell.vision.model import MODELS
 
 from models.recipes import CACHE
@@ -21,16 +21,16 @@ NAME = "classifier.tflite"
 
 @cache
 def real_hands(sources: Sources) -> Examples:
-    return gather(sources.data, Sightings(CACHE / "sightings"), sources.allows)
+    return gather(sources.data, LandmarkCache(CACHE / "landmarks"), sources.allows)
 
 
 def _train(sources: Sources, paths: dict[int | None, Path]) -> None:
     """`paths` are for the fold that each model lacks."""
-    sightings = Sightings(CACHE / "sightings")
+    landmarks = LandmarkCache(CACHE / "landmarks")
     render_forms(CACHE / "rendered")
-    rendered = gather(CACHE / "rendered", sightings) + exact_forms()
+    rendered = gather(CACHE / "rendered", landmarks) + exact_forms()
     render_fluent_letters(sources.data, CACHE / "posed")
-    people = real_hands(sources) + gather(CACHE / "posed", sightings, sources.allows)
+    people = real_hands(sources) + gather(CACHE / "posed", landmarks, sources.allows)
     for fold, path in paths.items():
         examples = people.of_signers(lambda signer, fold=fold: fold_of(signer) != fold) + rendered
         facts = facts_of(NAME, sources, set(examples.signers.tolist()))

@@ -13,7 +13,7 @@ from handspell.vision.still import find_hand, photo_finder
 from models.recipes import CACHE
 from models.recipes.hand_networks.bottlenecks import read_blocks, with_blocks
 from models.recipes.hand_networks.distilling import FISTS, ask, distil, views
-from models.recipes.hand_networks.half_resolution import halve
+from models.recipes.hand_networks.half_resolution import distil_half_resolution
 from models.recipes.hand_networks.mediapipe_graphs import landmark_graph
 from models.recipes.hand_networks.mediapipe_source import LANDMARKS, RELEASE, original
 from models.recipes.hand_networks.pruning import prune
@@ -25,7 +25,7 @@ SHAPE = (96, 80)
 PHOTOS_A_SIGNER = 500
 PRUNING_PRICE = 1.0
 PRUNING_CROPS = 1000
-HALVING_CROPS, HALVING_STEPS = 6_000, 6_000
+HALF_RESOLUTION_CROPS, HALF_RESOLUTION_STEPS = 6_000, 6_000
 CROPS, STEPS, FIST_STEPS = 50_000, 3_500, 800
 CALIBRATION_CROPS = 200
 
@@ -45,7 +45,7 @@ def build(sources: Sources) -> None:
         return np.array([render(*view, shape) for view in islice(source, count)])
 
     blocks = prune(read_blocks(graph), crops(PRUNING_CROPS, teacher.input_shape), PRUNING_PRICE)
-    blocks = halve(blocks, crops(HALVING_CROPS, teacher.input_shape), HALVING_STEPS)
+    blocks = distil_half_resolution(blocks, crops(HALF_RESOLUTION_CROPS, teacher.input_shape), HALF_RESOLUTION_STEPS)
     lessons = ask(teacher, source, SHAPE, CROPS)
     distil(blocks, lessons, STEPS)
     distil(blocks, lessons.with_more_fists(), FIST_STEPS, FISTS)

@@ -7,7 +7,7 @@ from fakes.reader import PAUSE
 from fakes.visitor import answers, free_port
 
 from handspell.appliance.checks import file_checks
-from handspell.appliance.file_watch import Edits
+from handspell.appliance.file_watch import FileWatcher
 from handspell.appliance.settings import Settings, SpeechSettings, load_settings, save_settings, settings_path
 from handspell.appliance.speech import voice_for
 from handspell.appliance.status import Mode
@@ -90,7 +90,7 @@ def test_the_page_and_the_lights_follow_an_edit(box):
 
 @pytest.mark.parametrize("path", [settings_path, words_path])
 def test_a_file_is_not_taken_up_while_an_editor_is_saving_it(path):
-    edits, settings = Edits(), Settings()
+    edits, settings = FileWatcher(), Settings()
     assert [edits.settled(settings) for _ in range(3)] == [False, True, False]
     path().write_text("")
     assert not edits.settled(settings)

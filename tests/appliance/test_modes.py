@@ -200,7 +200,7 @@ def test_a_lecture_is_one_conversation():
     [
         (Signer.press, "the box's button was pressed"),
         (lambda signer: signer.modes.stop(), "spelling was stopped from another screen"),
-        (lambda signer: signer.modes.lend(), "another command borrowed the camera"),
+        (lambda signer: signer.modes.suspend(), "another command borrowed the camera"),
         (lambda signer: signer.modes.lose_sight(), "the camera gave no picture"),
     ],
 )
@@ -262,7 +262,7 @@ def test_a_double_tap_takes_back_the_unsure_word_that_its_first_tap_accepted():
         Signer.press,
         lambda signer: signer.modes.stop(),
         lambda signer: signer.wait(31),
-        lambda signer: (signer.modes.lend(), signer.modes.begin()),
+        lambda signer: (signer.modes.suspend(), signer.modes.begin()),
         lambda signer: signer.modes.end_conversation(),
     ],
 )
@@ -295,9 +295,9 @@ def test_number_mode_stays_off_in_a_lesson_and_while_the_camera_is_lent():
     signer.modes.follow_lesson(Lesson(SimpleNamespace(prompts=["a"], instruction="")))
     signer.modes.set_digits(True)
     assert signer.modes.in_lesson and not signer.status.digits
-    signer.modes.lend()
+    signer.modes.suspend()
     signer.modes.set_digits(True)
-    assert (signer.status.mode, signer.status.digits) == (Mode.LENT, False)
+    assert (signer.status.mode, signer.status.digits) == (Mode.SUSPENDED, False)
 
 
 @pytest.mark.parametrize(("speak", "said"), [("words", ["jo", "<@>"]), ("letters", ["j", "o", "<@>"])])

@@ -32,7 +32,7 @@ def test_it_shows_letters_words_and_hints_and_is_let_go_when_lent(box, oled):
     wait_for_screen(oled, "hand seen", "hi_")
     box.show(PAUSE + DARK)
     wait_for_screen(oled, "watching", "hi", "too dark")
-    assert box.service.lend(30) and not oled.on and oled.open_buses == 0
+    assert box.service.suspend(30) and not oled.on and oled.open_buses == 0
 
 
 def test_it_shows_number_mode_clear_of_the_heading(box, oled):

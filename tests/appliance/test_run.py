@@ -17,7 +17,7 @@ import pytest
 from fakes import wait_for
 from fakes.reader import FREEZE, PAUSE
 
-from handspell.appliance.hardware_lock import BorrowError, borrow_hardware, socket_path
+from handspell.appliance.hardware_lock import HardwareLockError, acquire_hardware, socket_path
 
 GREEN, YELLOW = "GPIO22", "GPIO23"
 HANDSPELL = [sys.executable, "-m", "handspell"]
@@ -144,7 +144,7 @@ def test_the_service_gets_its_hardware_back_from_a_borrower_that_is_killed(pi):
     service = watching(pi, "--json")
     borrower = pi.start("run", "--always", "--json")
     assert is_reading(pi, borrower, "b")
-    with pytest.raises(BorrowError, match="Another handspell command"), borrow_hardware():
+    with pytest.raises(HardwareLockError, match="Another handspell command"), acquire_hardware():
         pass
     borrower.send_signal(signal.SIGKILL)
     borrower.wait()
@@ -158,10 +158,10 @@ def test_a_killed_service_leaves_nothing_in_the_way(pi):
     wait_for(socket_path().exists)
     first.kill()
     first.wait()
-    with borrow_hardware() as running:
+    with acquire_hardware() as running:
         assert not running
     assert is_reading(pi, pi.start("run", "--always", "--json"), "k")
-    with borrow_hardware() as running:
+    with acquire_hardware() as running:
         assert running and not any(pi.leds().values())
 
 

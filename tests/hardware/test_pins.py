@@ -11,7 +11,7 @@ from fakes import wait_for
 from fakes.process import Pi
 from fakes.reader import PAUSE
 
-from handspell.appliance.hardware_lock import borrow_hardware
+from handspell.appliance.hardware_lock import acquire_hardware
 
 BUTTON, GREEN = 17, "GPIO22"
 
@@ -83,7 +83,7 @@ def test_the_services_button_works_from_the_start_and_after_each_loan(pi):
         pi.show(letter)
         assert any(json.loads(line)["text"].endswith(letter) for line in service.stdout)
         pi.show(PAUSE)
-        with borrow_hardware() as running, pi.header.claim(BUTTON):
+        with acquire_hardware() as running, pi.header.claim(BUTTON):
             assert running
             leds.write_text("")
 

@@ -7,7 +7,7 @@ import pytest
 from rendered_hand import POSES, joint_pixels
 
 from handspell.profiles.classifier import personalised
-from handspell.profiles.distance import Likeness
+from handspell.profiles.distance import ShapeMetric
 from handspell.profiles.profile import LetterTake
 from handspell.spelling.classifier import Classifier
 from handspell.vision.hand import Hand
@@ -19,7 +19,7 @@ TAKE = joint_pixels(POSES["x"], (640, 480), False)
 def hand_at(distance):
     """On the way from the taught X to a D."""
     hands = np.linspace(TAKE, joint_pixels(POSES["d"], (640, 480), False), 100)
-    places = Likeness(TAKE[None]).places(hands)
+    places = ShapeMetric(TAKE[None]).embed(hands)
     return Hand(hands[np.abs(np.linalg.norm(places - places[0], axis=1) - distance).argmin()])
 
 

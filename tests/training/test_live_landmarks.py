@@ -18,7 +18,7 @@ from handspell.vision.still import find_hand, photo_finder
 
 from models.recipes.hand_networks.bottlenecks import as_input, read_blocks, through, with_blocks
 from models.recipes.hand_networks.distilling import FISTS, Lessons, ask, distil, views
-from models.recipes.hand_networks.half_resolution import halve
+from models.recipes.hand_networks.half_resolution import distil_half_resolution
 from models.recipes.hand_networks.mediapipe_graphs import landmark_graph
 from models.recipes.hand_networks.mediapipe_source import LANDMARKS, original
 from models.recipes.hand_networks.pruning import prune
@@ -48,7 +48,7 @@ def test_the_small_network_learns_and_keeps_its_answers_in_int8(tmp_path):
     def joints(blocks):
         return through(blocks, as_input(lessons.crops[sure])).mean((2, 3))[:, 1:].detach().numpy()
 
-    before = halve(prune(read_blocks(graph), crops, 1.0), crops, 100)
+    before = distil_half_resolution(prune(read_blocks(graph), crops, 1.0), crops, 100)
     distil(after := deepcopy(before), lessons, 12)
     distil(after, fists := lessons.with_more_fists(), 4, FISTS)
     assert len(lessons.crops) / 3 + 1 < len(fists.crops) < len(lessons.crops)

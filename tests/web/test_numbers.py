@@ -64,7 +64,7 @@ def test_two_phones_that_both_turn_it_on_leave_it_on(box, phone):
 
 def test_the_switch_says_why_it_stays_off(box, phone):
     page = phone()
-    assert box.service.lend(30)
+    assert box.service.suspend(30)
     switch(page).click()
     expect(page.get_by_role("alert")).to_contain_text("Number mode stays off")
     expect(switch(page)).not_to_be_checked()

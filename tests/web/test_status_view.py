@@ -9,7 +9,7 @@ from fakes.visitor import Visitor
 from playwright.sync_api import expect
 
 from handspell.appliance.checks import file_checks
-from handspell.appliance.hardware_lock import lending
+from handspell.appliance.hardware_lock import serving_lock
 from handspell.appliance.settings import load_settings, save_settings, settings_path
 from handspell.user_words import MAX_BYTES, load_words, words_path
 from handspell.web.pairing import load_pairing
@@ -32,7 +32,7 @@ def test_the_status_view_checks_plots_and_saves(box, phone):
     page.get_by_label("Volume").press("ArrowRight")
     wait_for(lambda: load_words() == ("anna",) and load_settings().speech.volume == 60)
     assert load_settings().speech.voice == "en-gb"
-    with lending(box.service, take_over=True):
+    with serving_lock(box.service, take_over=True):
         press(page, "Run the checks")
         expect(page.locator("#checks .ok", has_text="imx708")).to_be_visible()
     wait_for(lambda: box.status.mode == "spelling")

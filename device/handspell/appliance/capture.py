@@ -28,7 +28,7 @@ class Capture:
         self._changed = threading.Condition()
         self._newest: Frame | None = None
         self._error: str | None = None
-        self._wanted = self._lent = self._closed = self._open = self._has_opened = self._has_worked = False
+        self._wanted = self._suspended = self._closed = self._open = self._has_opened = self._has_worked = False
         self._unproven = self._loading = True
         self._heard_at = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
@@ -41,12 +41,12 @@ class Capture:
             frame, self._newest = self._newest, None
         return frame
 
-    def request(self, wanted: bool, lent: bool) -> None:
+    def request(self, wanted: bool, suspended: bool) -> None:
         with self._changed:
-            if (wanted, lent) != (self._wanted, self._lent):
-                if self._lent and not lent:
+            if (wanted, suspended) != (self._wanted, self._suspended):
+                if self._suspended and not suspended:
                     self._heard_at = time.monotonic()
-                self._wanted, self._lent = wanted, lent
+                self._wanted, self._suspended = wanted, suspended
                 self._changed.notify_all()
 
     @property
@@ -72,12 +72,12 @@ class Capture:
         return not self._thread.is_alive()
 
     def _silence(self) -> float:
-        expected = self._open or (self._error and not self._lent)
+        expected = self._open or (self._error and not self._suspended)
         allowed = LOADING_SECONDS if self._loading else 0
         return time.monotonic() - self._heard_at - allowed if expected and not self._is_file else 0
 
     def _should_stream(self) -> bool:
-        return not self._closed and (self._is_file or (not self._lent and (self._wanted or self._unproven)))
+        return not self._closed and (self._is_file or (not self._suspended and (self._wanted or self._unproven)))
 
     def _run(self) -> None:
         while not self.ended:

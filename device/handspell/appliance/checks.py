@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from handspell.appliance.hardware_lock import BorrowError, borrow_hardware
+from handspell.appliance.hardware_lock import HardwareLockError, acquire_hardware
 from handspell.appliance.settings import Settings, reload_settings, settings_path
 from handspell.appliance.speech import voice_for
 from handspell.appliance.status import COLOURS
@@ -58,17 +58,17 @@ def file_checks(settings: Settings) -> Iterator[Check]:
 
 
 def hardware_checks(settings: Settings, helper: Helper | None = None) -> Iterator[Check]:
-    """Takes a few seconds, during which a running service lends its hardware. Not for the frame thread."""
+    """Takes a few seconds, during which a running service is suspended. Not for the frame thread."""
     settings = reload_settings(settings)
     try:
-        with borrow_hardware() as running:
+        with acquire_hardware() as running:
             if running:
                 yield Check("service", "ok", "Running; it lends its camera and pins for these checks.")
             yield from _guarded("camera", _camera(settings))
             yield from _guarded("speaker", _speaker(settings, helper))
-            yield from _guarded("button", _panel(settings, helper))
+            yield from _guarded("button", _button_and_lights(settings, helper))
             yield _display(settings, helper)
-    except BorrowError as error:
+    except HardwareLockError as error:
         yield Check("service", "failed", str(error))
     yield _power()
     yield _heat()
@@ -156,7 +156,7 @@ def _speaker(settings: Settings, helper: Helper | None) -> Iterator[Check]:
         yield Check("speaker", "ok", f"Played on {device}.")
 
 
-def _panel(settings: Settings, helper: Helper | None) -> Iterator[Check]:
+def _button_and_lights(settings: Settings, helper: Helper | None) -> Iterator[Check]:
     if not has_pins():
         yield Check("lights", "skipped", "This is no Raspberry Pi; `handspell run` shows them in the terminal.")
         yield Check("button", "skipped", "This is no Raspberry Pi; the space bar is the button.")

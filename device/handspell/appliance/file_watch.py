@@ -14,7 +14,7 @@ def reader_stamps(settings: Settings) -> list[Stamp]:
     return [stamp(path) for path in (words_path(), profile, model, manifest)]
 
 
-class Edits:
+class FileWatcher:
     def __init__(self) -> None:
         self._seen: list[Stamp] = []
         self._told: list[Stamp] = []

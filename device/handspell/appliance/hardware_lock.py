@@ -1,4 +1,4 @@
-"""Lends the camera and pins to another command for as long as it keeps a socket open.
+"""Gives another command sole use of the camera and pins for as long as it keeps a socket open.
 
 The kernel closes the socket however the borrower ends, so the service always gets them back. Windows has no such
 sockets and no service, so there a second command finds the camera busy.
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 
 # The installer asks straight after a start, when the service may still be opening the camera.
 RELEASE_SECONDS = LOADING_SECONDS + SILENT_SECONDS
-_ASK, _LENT, _BUSY, _STUCK = b"?", b"+", b"=", b"!"
+_ASK, _GRANTED, _BUSY, _STUCK = b"?", b"+", b"=", b"!"
 log = logging.getLogger(__name__)
 
 
-class BorrowError(HandspellError):
+class HardwareLockError(HandspellError):
     """A service is running, and did not hand over the hardware."""
 
 
@@ -35,7 +35,7 @@ def socket_path() -> Path:
 
 
 @contextlib.contextmanager
-def borrow_hardware() -> Iterator[bool]:
+def acquire_hardware() -> Iterator[bool]:
     """The camera, pins, display and speaker are free inside this block. Yields whether a service had them.
 
     Close whatever you open before the block ends.
@@ -55,7 +55,7 @@ def _connect(channel: socket.socket) -> bool:
     try:
         channel.connect(str(socket_path()))
     except PermissionError as error:
-        raise BorrowError(f"You may not borrow the camera from the running service. {PERMISSION_FIX}") from error
+        raise HardwareLockError(f"You may not borrow the camera from the running service. {PERMISSION_FIX}") from error
     except OSError:
         return False
     return True
@@ -68,13 +68,13 @@ def _ask(channel: socket.socket) -> None:
     except OSError:
         answer = _STUCK
     if answer == _BUSY:
-        raise BorrowError("Another handspell command is using the camera. Wait for it to finish.")
-    if answer != _LENT:
-        raise BorrowError("The service did not let go of the camera. Run `sudo systemctl restart handspell`.")
+        raise HardwareLockError("Another handspell command is using the camera. Wait for it to finish.")
+    if answer != _GRANTED:
+        raise HardwareLockError("The service did not let go of the camera. Run `sudo systemctl restart handspell`.")
 
 
 @contextlib.contextmanager
-def lending(service: "Service", take_over: bool) -> Iterator[None]:
+def serving_lock(service: "Service", take_over: bool) -> Iterator[None]:
     """Answers borrowers, unless another service does so already and `take_over` is false."""
     if sys.platform == "win32":
         yield
@@ -85,8 +85,8 @@ def lending(service: "Service", take_over: bool) -> Iterator[None]:
                 taken = not take_over and _connect(probe)
             if not taken:
                 server = stack.enter_context(_listening(socket_path()))
-                threading.Thread(target=_accept, args=(server, service), name="lending", daemon=True).start()
-        except (OSError, BorrowError) as error:
+                threading.Thread(target=_accept, args=(server, service), name="hardware lock", daemon=True).start()
+        except (OSError, HardwareLockError) as error:
             log.warning("Other commands will not be able to borrow the camera: %s", error)
         yield
 
@@ -112,22 +112,22 @@ def _listening(path: Path) -> Iterator[socket.socket]:
 
 
 def _accept(server: socket.socket, service: "Service") -> None:
-    on_loan = threading.Lock()
+    lock = threading.Lock()
     with contextlib.suppress(OSError):
         while True:
-            threading.Thread(target=_lend, args=(server.accept()[0], service, on_loan), daemon=True).start()
+            threading.Thread(target=_grant, args=(server.accept()[0], service, lock), daemon=True).start()
 
 
-def _lend(channel: socket.socket, service: "Service", on_loan: threading.Lock) -> None:
+def _grant(channel: socket.socket, service: "Service", lock: threading.Lock) -> None:
     with channel, contextlib.suppress(OSError):
         if channel.recv(1) != _ASK:
             return
-        if not on_loan.acquire(timeout=1):  # The last borrower may be just leaving.
+        if not lock.acquire(timeout=1):  # The last borrower may be just leaving.
             channel.sendall(_BUSY)
             return
         try:
-            channel.sendall(_LENT if service.lend(RELEASE_SECONDS) else _STUCK)
+            channel.sendall(_GRANTED if service.suspend(RELEASE_SECONDS) else _STUCK)
             channel.recv(1)
         finally:
-            service.take_back()
-            on_loan.release()
+            service.resume()
+            lock.release()

@@ -32,7 +32,7 @@ class Lights(Listener):
         self.refresh()
 
     def refresh(self) -> None:
-        if self._status.mode is Mode.LENT:
+        if self._status.mode is Mode.SUSPENDED:
             self.close()
         elif not self._pins and time.monotonic() - self._tried_at >= RETRY_SECONDS:
             self._claim()

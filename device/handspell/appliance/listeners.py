@@ -23,7 +23,7 @@ class Listener:
     wants_hand = False
     """Whether to get a status for each frame with a hand, and not only when something else changes."""
     holds_hardware = False
-    """Whether a borrower must wait until this listener has seen the mode LENT."""
+    """Whether a borrower must wait until this listener has seen the mode SUSPENDED."""
 
     def on_event(self, event: Event) -> None: ...
 

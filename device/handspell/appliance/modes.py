@@ -115,13 +115,13 @@ class Modes:
 
     def say(self, text: str) -> None:
         """Says written text, and shows it on the display."""
-        if text.strip() and self.mode is not Mode.LENT:
+        if text.strip() and self.mode is not Mode.SUSPENDED:
             self._conversation.add(Word("word", text, self._event_time, 0, self.now, 1.0, (), ()), self.now)
             self._offer = None
             self.speak(text, spelled=False)
 
     def speak(self, text: str, spelled: bool) -> None:
-        if self.mode is not Mode.LENT:
+        if self.mode is not Mode.SUSPENDED:
             self._speech.say(text, spelled=spelled)
 
     def revise(self, word: Word, text: str, spelled: bool, accept: bool) -> None:
@@ -154,11 +154,11 @@ class Modes:
         if self.lesson:
             self.lesson.stop(f"Stopped, as {cause}.")
 
-    def lend(self) -> None:
+    def suspend(self) -> None:
         self.interrupt_lesson("another command borrowed the camera")
         self.discard()
         self._use_digits(False)
-        self.mode = Mode.LENT
+        self.mode = Mode.SUSPENDED
         self.presses = Presses(self.settings.button.hold_seconds)
 
     def lose_sight(self) -> None:
@@ -171,7 +171,7 @@ class Modes:
 
     def edge(self, down: bool, at: float) -> None:
         self.advance(at)
-        if self.mode is not Mode.LENT:
+        if self.mode is not Mode.SUSPENDED:
             self.presses.edge(down, at)
             if self.presses.active:
                 self._look_away()
@@ -232,7 +232,7 @@ class Modes:
         )
 
     def _lights(self, speaking: bool, hint: str | None, faults: dict[str, str]) -> tuple[str, ...]:
-        if self.mode is Mode.LENT:
+        if self.mode is Mode.SUSPENDED:
             return ()
         able = not faults.keys() & {"camera", "models"}
         # For each light, the first signal that applies.

@@ -41,7 +41,7 @@ class OledListener(Listener):
 
     def refresh(self) -> None:
         now = time.monotonic()
-        if self._status.mode is Mode.LENT:
+        if self._status.mode is Mode.SUSPENDED:
             self.close()
             return
         # A still picture burns in, and the last word is nobody else's business.

@@ -9,7 +9,7 @@ from handspell.appliance.status import Mode, Status
 from handspell.events import Event
 
 
-class Following[T: Listener](Listener):
+class Reloading[T: Listener](Listener):
     """Closes its listener and calls `make` again whenever `part` of the settings changes. `make` gives None for off."""
 
     def __init__(
@@ -40,8 +40,8 @@ class Following[T: Listener](Listener):
 
     def _follow(self) -> None:
         settings, status = self._service.settings, self._service.status
-        # A new listener would claim pins that are lent.
-        if self._part(settings) != self._made_from and not (self.holds_hardware and status.mode is Mode.LENT):
+        # A new listener would claim pins that another command has.
+        if self._part(settings) != self._made_from and not (self.holds_hardware and status.mode is Mode.SUSPENDED):
             self.close()
             self._open(settings)
             self.on_status(status)

@@ -15,7 +15,7 @@ import numpy as np
 from handspell.appliance.budget import Budget, budget_ms
 from handspell.appliance.button import Presses
 from handspell.appliance.capture import Capture
-from handspell.appliance.file_watch import Edits
+from handspell.appliance.file_watch import FileWatcher
 from handspell.appliance.listeners import Broadcast
 from handspell.appliance.modes import Modes
 from handspell.appliance.settings import CameraSettings, Settings, reload_settings
@@ -52,7 +52,7 @@ class Command(StrEnum):
 class Service:
     """Add listeners to `broadcast`, call `start`, wait for `finished`, then call `close`.
 
-    `send`, `say`, `button`, `call`, `report`, `lend` and `take_back` are for any thread.
+    `send`, `say`, `button`, `call`, `report`, `suspend` and `resume` are for any thread.
     """
 
     def __init__(
@@ -66,7 +66,7 @@ class Service:
         self._faults: dict[str, str] = {}
         self._speaking = self._closing = False
         self._checked_at = self._looked_at = -math.inf
-        self._edits = Edits()
+        self._watcher = FileWatcher()
         self._notifier = Notifier()
         self._thread = threading.Thread(target=self._run, name="frames", daemon=True)
         self.finished = threading.Event()
@@ -128,7 +128,7 @@ class Service:
             self.modes.lose_sight()
             self.capture.close(_CAMERA_CLOSE_SECONDS)
             self.capture = self._capture_from(new.camera)
-            self._announce()  # Tells it, before it starts, whether the camera is lent.
+            self._announce()  # Tells it, before it starts, whether the service is suspended.
             self.capture.start()
         if new.spelling.always and not old.spelling.always:
             self.modes.start()
@@ -137,11 +137,11 @@ class Service:
         """Shows or clears a fault in one of the parts of BLINK_CODES that the loop does not watch by itself."""
         self.call(partial(self._set_fault, part, problem))
 
-    def lend(self, timeout: float) -> bool:
-        """Lets go of the camera, pins and display. Call `take_back` afterwards, even if this gives False."""
+    def suspend(self, timeout: float) -> bool:
+        """Lets go of the camera, pins and display. Call `resume` afterwards, even if this gives False."""
         deadline = time.monotonic() + timeout
         announced = threading.Event()
-        for work in (self.modes.lend, self._announce, announced.set):
+        for work in (self.modes.suspend, self._announce, announced.set):
             self.call(work)
         return (
             announced.wait(timeout)
@@ -149,7 +149,7 @@ class Service:
             and self.broadcast.wait_until_read(deadline - time.monotonic(), hardware_only=True)
         )
 
-    def take_back(self) -> None:
+    def resume(self) -> None:
         self.call(self.modes.begin)
 
     def close(self) -> bool:
@@ -207,7 +207,7 @@ class Service:
             self._check()
         if now - self._looked_at >= EDIT_SECONDS:
             self._looked_at = now
-            if self._edits.settled(self.settings):
+            if self._watcher.settled(self.settings):
                 self.refresh()
         self._watch_parts(now)
         self._announce()
@@ -300,5 +300,5 @@ class Service:
             log.warning("Fault (%s): %s", part, problem)
         for part in self.status.faults.keys() - faults.keys():
             log.info("Recovered (%s).", part)
-        self.capture.request(wanted=mode is Mode.SPELLING, lent=mode is Mode.LENT)
+        self.capture.request(wanted=mode is Mode.SPELLING, suspended=mode is Mode.SUSPENDED)
         self.broadcast.send_status(self.modes.status(self._speaking, faults, self.budget.behind))

@@ -14,8 +14,8 @@ class Mode(StrEnum):
     STARTING = "starting"
     READY = "ready"
     SPELLING = "spelling"
-    LENT = "lent"
-    """Another command has borrowed the camera and the pins."""
+    SUSPENDED = "lent"
+    """Another command has borrowed the camera and the pins. The value is part of the status stream."""
 
 
 # How many times the red light blinks for each fault. A steady red is an unsure word.

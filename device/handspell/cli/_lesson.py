@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from handspell.appliance.hardware_lock import borrow_hardware
+from handspell.appliance.hardware_lock import acquire_hardware
 from handspell.appliance.settings import CameraSettings
 from handspell.appliance.terminal import CLEAR_LINE
 from handspell.hardware.camera import is_file, open_camera
@@ -60,7 +60,7 @@ def _frames(settings: CameraSettings) -> Iterator[Frames]:
         yield read_frames(str(settings.source))
         return
     with (
-        borrow_hardware(),
+        acquire_hardware(),
         contextlib.closing(open_camera(settings.source, settings.rotation, settings.focus_metres)) as camera,
     ):
         yield ((frame.rgb, frame.seconds) for frame in iter(camera.read, None))

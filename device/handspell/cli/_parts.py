@@ -5,7 +5,7 @@ from operator import attrgetter
 from handspell.appliance.lights import Lights
 from handspell.appliance.listeners import Listener
 from handspell.appliance.oled import OledListener
-from handspell.appliance.reloading import Following
+from handspell.appliance.reloading import Reloading
 from handspell.appliance.service import Service
 from handspell.appliance.settings import Settings
 from handspell.hardware.pins import has_pins
@@ -37,7 +37,7 @@ def add_parts(service: Service) -> None:
 
         return Mqtt(settings.mqtt)
 
-    service.broadcast.add(Following(service, attrgetter("button.pin", "lights"), lights))
-    service.broadcast.add(display := Following(service, attrgetter("display"), oled))
-    service.broadcast.add(Following(service, attrgetter("web.enabled", "web.port"), page))
-    service.broadcast.add(Following(service, attrgetter("mqtt"), mqtt))
+    service.broadcast.add(Reloading(service, attrgetter("button.pin", "lights"), lights))
+    service.broadcast.add(display := Reloading(service, attrgetter("display"), oled))
+    service.broadcast.add(Reloading(service, attrgetter("web.enabled", "web.port"), page))
+    service.broadcast.add(Reloading(service, attrgetter("mqtt"), mqtt))

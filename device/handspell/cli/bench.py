@@ -24,7 +24,7 @@ def command(
     A running service pauses meanwhile. The exit status is 1 if the budget does not hold.
     """
     launched = time.monotonic()
-    from handspell.appliance.hardware_lock import borrow_hardware
+    from handspell.appliance.hardware_lock import acquire_hardware
     from handspell.appliance.settings import load_settings
     from handspell.bench import report
     from handspell.bench.trial import run_trial
@@ -39,7 +39,7 @@ def command(
     seconds = seconds or (_SUSTAINED_SECONDS if sustained else _SECONDS)
     click.echo(f"Measuring for {seconds} s.", err=True)
     asked = time.monotonic()
-    with borrow_hardware():
+    with acquire_hardware():
         result = run_trial(settings, seconds, launched + time.monotonic() - asked)
     if earlier is not None:
         result["ratio_to_earlier"] = report.ratios(result, earlier)

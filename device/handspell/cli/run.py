@@ -29,17 +29,17 @@ def command(camera: str | None, always: bool, as_json: bool, port: int | None) -
     """
     with _stop_signals() as signalled, contextlib.ExitStack() as stack:
         from handspell.appliance import systemd, terminal
-        from handspell.appliance.hardware_lock import borrow_hardware, lending
+        from handspell.appliance.hardware_lock import acquire_hardware, serving_lock
         from handspell.appliance.service import Service
         from handspell.hardware.camera import is_file
 
         settings = _settings(camera, always, port)
         if not systemd.is_service() and not is_file(settings.camera.source):
-            stack.enter_context(borrow_hardware())
+            stack.enter_context(acquire_hardware())
         service = Service(settings)
         try:
             _add_listeners(service, as_json)
-            with terminal.keyboard(service) as keys, lending(service, take_over=systemd.is_service()):
+            with terminal.keyboard(service) as keys, serving_lock(service, take_over=systemd.is_service()):
                 service.start()
                 while not signalled and not keys.wait(0.2):
                     pass

@@ -64,20 +64,20 @@ def _from_files(name: str, folder: Path, model: Path | None) -> bool:
 
     if not folder.is_dir():
         raise HandspellError(f"{folder}: not a folder")
-    harvest = learn_folder(folder, store.load_or_new(name), model)
-    for line in [*(f"Left out: {note}" for note in harvest.notes), *(f"Error: {error}" for error in harvest.errors)]:
+    result = learn_folder(folder, store.load_or_new(name), model)
+    for line in [*(f"Left out: {note}" for note in result.notes), *(f"Error: {error}" for error in result.errors)]:
         click.echo(printable(line), err=True)
-    if not harvest.letters and not harvest.signs:
+    if not result.letters and not result.signs:
         raise HandspellError(f"{folder}: nothing to learn from; expected a folder for each letter, such as a/1.jpg")
-    store.update(name, harvest.added_to)
-    if harvest.letters:
-        labels = sorted({take.label for take in harvest.letters})
-        click.echo(printable(f"Learned {', '.join(map(shown, labels))}, from {len(harvest.letters)} takes."))
-    for sign in harvest.signs:
+    store.update(name, result.added_to)
+    if result.letters:
+        labels = sorted({take.label for take in result.letters})
+        click.echo(printable(f"Learned {', '.join(map(shown, labels))}, from {len(result.letters)} takes."))
+    for sign in result.signs:
         click.echo(f'Learned the sign for "{sign.text}", from {len(sign.takes)} takes.')
-    for hint in harvest.advice.values():
+    for hint in result.advice.values():
         click.echo(printable(hint), err=True)
-    return not harvest.errors
+    return not result.errors
 
 
 def _from_camera(

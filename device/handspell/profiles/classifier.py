@@ -11,12 +11,12 @@ from itertools import zip_longest
 import numpy as np
 
 from handspell.dataset import MOVING_LETTERS
-from handspell.profiles.distance import Likeness, both_hands, shape_of
+from handspell.profiles.distance import ShapeMetric, both_hands, shape_of
 from handspell.profiles.profile import LetterTake
 from handspell.spelling.classifier import LETTER_LIKE, NO_LETTER, Classifier
 from handspell.vision.hand import Hand
 
-# Distances, as in likeness.py.
+# Distances, as in distance.py.
 _REACH = 2.3  # beyond which a take has no say
 _REACH_INTO_UNTAUGHT = 1.3  # the same against an untaught letter, which has no takes of its own to defend it
 _CERTAIN = 0.6  # within which a take wins over an untaught label, whatever the base model makes of it
@@ -52,8 +52,8 @@ class PersonalClassifier(Classifier):
         self.base, self.asl, self.trained_on, self.network = base, base.asl, base.trained_on, base.network
         self.labels = base.labels + [label for label in frames if label not in base.labels]
         self._taught = np.array([self.labels.index(label) for label in frames])
-        self._likeness = Likeness(np.concatenate(list(frames.values())))
-        self._places = self._likeness.places(np.concatenate([both_hands(points) for points in frames.values()]))
+        self._metric = ShapeMetric(np.concatenate(list(frames.values())))
+        self._places = self._metric.embed(np.concatenate([both_hands(points) for points in frames.values()]))
         self._squares = (self._places**2).sum(1)
         self._starts = np.cumsum([0, *(2 * len(points) for points in frames.values())])[:-1]
 
@@ -74,7 +74,7 @@ class PersonalClassifier(Classifier):
     def log_probabilities(self, hand: Hand) -> np.ndarray:
         beliefs = self._beliefs
         beliefs[: len(self.base.labels)] = self.base.log_probabilities(hand)
-        place = self._likeness.places(hand.points)
+        place = self._metric.embed(hand.points)
         squares = np.minimum.reduceat(self._squares - 2 * np.einsum("ij,j->i", self._places, place), self._starts)
         distances = np.sqrt(np.maximum(squares + place @ place, 0), dtype=np.float64)
         nearness = np.exp((_REACH - distances) / _SOFTNESS)

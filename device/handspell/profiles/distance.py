@@ -33,12 +33,12 @@ def turns_discounted(poses: np.ndarray, features: Callable[[np.ndarray], np.ndar
     return weights
 
 
-class Likeness:
+class ShapeMetric:
     def __init__(self, points: np.ndarray) -> None:
         self._weights = turns_discounted(pose_of(points), geometry, _NOISE) / _UNIT
 
-    def places(self, points: np.ndarray) -> np.ndarray:
-        """Coordinates in which plain distance is likeness."""
+    def embed(self, points: np.ndarray) -> np.ndarray:
+        """Coordinates in which Euclidean distance tells how far apart two shapes are."""
         # Not a matrix product, which would wake BLAS's threads for every frame.
         result: np.ndarray = np.einsum("...i,ij->...j", geometry(pose_of(points)), self._weights)
         return result
@@ -51,8 +51,8 @@ class Lookalikes:
         self._shapes = np.repeat([shape_of(take) for take in takes], [2 * len(take.points) for take in takes])
         if takes:
             points = np.concatenate([both_hands(take.points) for take in takes])
-            self._likeness = Likeness(points)
-            self._places = self._likeness.places(points)
+            self._metric = ShapeMetric(points)
+            self._places = self._metric.embed(points)
             self._squares = (self._places**2).sum(1)
 
     def of(self, take: LetterTake, within: float = 0.6) -> str | None:
@@ -60,7 +60,7 @@ class Lookalikes:
         others = self._shapes != shape_of(take) if len(self._shapes) else np.array([], bool)
         if not others.any():
             return None
-        places = self._likeness.places(take.points)
+        places = self._metric.embed(take.points)
         squares = np.where(others, (places**2).sum(1)[:, None] - 2 * places @ self._places.T + self._squares, np.inf)
         if np.median(squares.min(1)) > within**2:
             return None

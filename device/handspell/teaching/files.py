@@ -34,7 +34,7 @@ _COMMAND_NAMES = {"del": "delete"} | {f"symbol-{name}" if name in SYMBOLS else n
 
 
 @dataclass
-class Harvest:
+class FolderResult:
     letters: list[LetterTake] = field(default_factory=list)
     signs: list[Sign] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was left out, and why
@@ -47,7 +47,7 @@ class Harvest:
         return profile.with_letters(self.letters)
 
 
-def learn_folder(folder: Path, known: Profile, model: Path | None = None) -> Harvest:
+def learn_folder(folder: Path, known: Profile, model: Path | None = None) -> FolderResult:
     reader = _FolderReader(model)
     letters, phrases = reader.sort(folder)
     taken = {}
@@ -59,14 +59,14 @@ def learn_folder(folder: Path, known: Profile, model: Path | None = None) -> Har
             bar.update()
         reader.keep_distinct(taken, known)
         for phrase, sources in phrases.items():
-            reader.learn_sign(phrase, sources, reader.harvest.added_to(known))
+            reader.learn_sign(phrase, sources, reader.result.added_to(known))
             bar.update()
-    return reader.harvest
+    return reader.result
 
 
 class _FolderReader:
     def __init__(self, model: Path | None) -> None:
-        self.harvest = Harvest()
+        self.result = FolderResult()
         self._photos = PhotoReader(model)
         self._shapes = self._photos.classifier.labels
 
@@ -76,22 +76,22 @@ class _FolderReader:
         for source in find_inputs([str(folder)]):
             parts = source.in_folder.parts if source.in_folder else ()
             if source.problem:
-                self.harvest.errors.append(str(source.problem))
+                self.result.errors.append(str(source.problem))
             elif len(parts) < 2 or (len(parts) > 2 and not letter_called(unquote(parts[0]), self._shapes)):
-                self.harvest.notes += [] if source.incidental else [f"{source.path}: not in a label's folder"]
+                self.result.notes += [] if source.incidental else [f"{source.path}: not in a label's folder"]
             elif label := letter_called(name := unquote(parts[0]), self._shapes):
                 letters[label].append(source)
             else:
                 phrases[spellings.setdefault(clean_label(name), name.strip())].append(source)
         for label in [label for label in letters if is_moving(label, self._photos.classifier)]:
-            self.harvest.notes.append(f"{shown(label)} {MOVING}")
+            self.result.notes.append(f"{shown(label)} {MOVING}")
             del letters[label]
         return letters, phrases
 
     def some(self, name: str, sources: list[Input], most: int) -> list[Input]:
         named = [source for source in sources if not source.incidental]
         if len(named) > most:
-            self.harvest.notes.append(f"{name}: all but {most} of its {len(named)} files, which are enough")
+            self.result.notes.append(f"{name}: all but {most} of its {len(named)} files, which are enough")
         sources = named if len(sources) > most else sources
         return [sources[index] for index in spread(list(range(len(sources))), most)]
 
@@ -101,12 +101,12 @@ class _FolderReader:
             if video and video.seconds > MAX_CLIP_SECONDS:
                 raise MediaError(source.path, f"a clip to learn from can last at most {MAX_CLIP_SECONDS} seconds")
             if (result := read(source.path, video)) is None:
-                self.harvest.notes.append(f"{source.path}: no hand was seen")
+                self.result.notes.append(f"{source.path}: no hand was seen")
             return result
         except MediaError as error:
-            (self.harvest.notes if source.incidental else self.harvest.errors).append(str(error))
+            (self.result.notes if source.incidental else self.result.errors).append(str(error))
         except SignError as error:
-            self.harvest.notes.append(f"{source.path}: {error}")
+            self.result.notes.append(f"{source.path}: {error}")
         return None
 
     def held_shape(self, path: str, video: Video | None) -> np.ndarray | None:
@@ -133,9 +133,9 @@ class _FolderReader:
             others = known.other_signs(command or phrase, bool(command))
             takes = [self.attempt(source, checked_take) for source in self.some(phrase, sources, MAX_TAKES)]
             if any(takes):
-                self.harvest.signs.append(Sign(command or phrase, tuple(filter(None, takes)), bool(command)))
+                self.result.signs.append(Sign(command or phrase, tuple(filter(None, takes)), bool(command)))
         except HandspellError as error:
-            self.harvest.errors.append(f"{phrase}: {error}")
+            self.result.errors.append(f"{phrase}: {error}")
 
     def _sign_take(self, path: str, video: Video | None) -> SignTake:
         """A photo is a sign held still for a second."""
@@ -152,8 +152,8 @@ class _FolderReader:
             if other := lookalikes.of(take):
                 chances = dict(zip(self._shapes, opinion(self._photos.classifier, take.points), strict=True))
                 if chances.get(other, 0) > chances.get(shape_of(take), 0):
-                    self.harvest.notes.append(f"{path}: it cannot be told from your {shown(other)}")
+                    self.result.notes.append(f"{path}: it cannot be told from your {shown(other)}")
                     continue
-            self.harvest.letters.append(take)
+            self.result.letters.append(take)
             if hint := advice(take, self._photos.classifier, taught):
-                self.harvest.advice[take.label] = hint
+                self.result.advice[take.label] = hint

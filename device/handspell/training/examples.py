@@ -20,7 +20,7 @@ from handspell.evaluation.landmark_files import fluent_letters, tables, takes
 from handspell.media import MediaError
 from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER
 from handspell.spelling.features import APPEARANCE_SIZE, pose_of
-from handspell.training.landmark_cache import Sightings
+from handspell.training.landmark_cache import LandmarkCache
 
 FLUENT_SIGNERS = "google-"
 _VARIANTS = 3
@@ -67,13 +67,13 @@ def shape_of(label: str, asl: bool = True) -> str:
 
 
 def gather(
-    folder: Path, sightings: Sightings, may_train_on: Callable[[str], bool] = lambda signer: True, asl: bool = True
+    folder: Path, landmarks: LandmarkCache, may_train_on: Callable[[str], bool] = lambda signer: True, asl: bool = True
 ) -> Examples:
     clips = [clip for clip in listed_clips(folder) if clip.kind == "letter"]
     recordings = [recording for recording in filed_recordings(folder) + clips if may_train_on(recording.signer)]
     left_out: dict[Path, str] = {}
     rows = [
-        *_pictured(recordings, sightings, left_out, asl),
+        *_pictured(recordings, landmarks, left_out, asl),
         *(row for row in _recorded(folder) if may_train_on(row[3])),
     ]
     if not rows:
@@ -87,7 +87,7 @@ _Row = tuple[np.ndarray, np.ndarray | None, str, str]
 
 
 def _pictured(
-    recordings: list[Recording], sightings: Sightings, left_out: dict[Path, str], asl: bool
+    recordings: list[Recording], landmarks: LandmarkCache, left_out: dict[Path, str], asl: bool
 ) -> Iterator[_Row]:
     _, group, sizes = np.unique([f"{r.signer}/{r.text}" for r in recordings], return_inverse=True, return_counts=True)
     for number, recording in enumerate(tqdm(recordings, "Finding hands", disable=None, leave=False)):
@@ -97,7 +97,7 @@ def _pictured(
             left_out[recording.path] = "not a still letter"
         else:
             try:
-                hands = sightings.of(recording.path, 1 if sizes[group[number]] > _CROWD else _VARIANTS)
+                hands = landmarks.of(recording.path, 1 if sizes[group[number]] > _CROWD else _VARIANTS)
             except (MediaError, OSError) as error:
                 left_out[recording.path] = str(error).removeprefix(f"{recording.path}: ")
                 continue

@@ -21,7 +21,7 @@ _CACHE_FORMAT = 2
 _FRAMES_A_CLIP = 10
 
 
-class Sightings:
+class LandmarkCache:
     """Through both landmark networks, since one classifier serves both."""
 
     def __init__(self, cache: Path) -> None:

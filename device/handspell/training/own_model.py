@@ -22,7 +22,7 @@ from handspell.spelling.classifier import NO_LETTER, Classifier
 from handspell.state import write_atomically
 from handspell.training.examples import Examples, gather
 from handspell.training.handshapes import export, train
-from handspell.training.landmark_cache import Sightings
+from handspell.training.landmark_cache import LandmarkCache
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import Landmarker
 from handspell.vision.model import read_model
@@ -51,7 +51,7 @@ class Trial:
     milliseconds: float
 
 
-class _FirstSightings(Sightings):
+class _CacheWithOriginals(LandmarkCache):
     """Keeps each file's hand as found, so that scoring need not read the files again."""
 
     def __init__(self, cache: Path) -> None:
@@ -72,10 +72,10 @@ def build(folder: Path, output: Path, cache: Path, plan: Plan, tell: Callable[[s
     if not 2 <= len(labels) <= MAX_LABELS:
         raise HandspellError(f"{folder}: found {len(labels)} labels; expected 2 to {MAX_LABELS}, as SIGNER/LABEL/FILE")
     asl = is_asl(labels) if plan.asl is None else plan.asl
-    sightings = _FirstSightings(cache)
-    examples = gather(folder, sightings, asl=asl)
+    landmarks = _CacheWithOriginals(cache)
+    examples = gather(folder, landmarks, asl=asl)
     left_out = {str(path): reason for path, reason in (_unfiled(folder) | examples.left_out).items()}
-    tell(f"Processed {sightings.processed} new files; {len(sightings.first) - sightings.processed} were known.")
+    tell(f"Processed {landmarks.processed} new files; {len(landmarks.first) - landmarks.processed} were known.")
     for path, reason in left_out.items():
         tell(f"Left out {path}: {reason}")
     pictured = examples.only(examples.pictured)
@@ -84,9 +84,9 @@ def build(folder: Path, output: Path, cache: Path, plan: Plan, tell: Callable[[s
 
     with tempfile.TemporaryDirectory() as scratch:
         trainer = _Trainer(examples, asl, Path(scratch), tell)
-        scored = [recording for recording in recordings if recording.path in sightings.first]
+        scored = [recording for recording in recordings if recording.path in landmarks.first]
         budget = plan.budget_ms or BUDGET_SHARE * _landmark_milliseconds()
-        trials = dict(trainer.trial(width, scored, sightings.first) for width in trainer.widths(plan.search))
+        trials = dict(trainer.trial(width, scored, landmarks.first) for width in trainer.widths(plan.search))
         in_budget = [trial for trial in trials if trial.milliseconds <= budget]
         if not in_budget and (plan.search or plan.budget_ms):
             fastest = min(trial.milliseconds for trial in trials)

@@ -1,4 +1,4 @@
-"""One sighting of a hand."""
+"""One hand, as seen in one frame."""
 
 import math
 from dataclasses import dataclass

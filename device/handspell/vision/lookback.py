@@ -11,7 +11,7 @@ from handspell.vision.region import Region
 _SECONDS = 1.2
 _STEP_SECONDS = 0.05
 
-Sighting = tuple[Hand, float]
+TimedHand = tuple[Hand, float]
 
 
 class Lookback:
@@ -27,14 +27,14 @@ class Lookback:
         while seconds - self._frames[0][1] > _SECONDS:
             self._frames.popleft()
 
-    def trace(self, hand: Hand, now: float) -> list[Sighting]:
+    def trace(self, hand: Hand, now: float) -> list[TimedHand]:
         """The oldest first. It goes back to where the hand came into view, or was last followed."""
-        sightings: list[Sighting] = []
+        hands: list[TimedHand] = []
         for rgb, seconds, followed in reversed(self._frames):
             if now - seconds > _SECONDS or (followed and followed.holds(hand.region.x, hand.region.y, 0.45)):
                 break
             hand = self._landmarker.locate(rgb, hand.region)
             if hand.presence <= MIN_PRESENCE:
                 break
-            sightings.append((hand, seconds))
-        return sightings[::-1]
+            hands.append((hand, seconds))
+        return hands[::-1]

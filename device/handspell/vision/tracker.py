@@ -8,7 +8,7 @@ from handspell.vision.choice import Choice
 from handspell.vision.finder import HandFinder, prominence, widest_view
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import MIN_PRESENCE
-from handspell.vision.lookback import Lookback, Sighting
+from handspell.vision.lookback import Lookback, TimedHand
 from handspell.vision.motion import HandMotion, SceneMotion
 from handspell.vision.palms import MIN_SCORE, Palm
 from handspell.vision.region import GOOD_FIT, Region
@@ -37,7 +37,7 @@ class Tracker:
 
     def reset(self) -> None:
         self.hand: Hand | None = None
-        self.handover: list[Sighting] | None = None
+        self.handover: list[TimedHand] | None = None
         self._choice.reset()
         self._search = Search()
         self._lookback = Lookback(self._finder.landmarker)
@@ -130,7 +130,7 @@ class Tracker:
         self._search.hurry(seconds)
         self.hand, self._last_region, self.handover = None, None, []
 
-    def _trace(self, hand: Hand, seconds: float) -> list[Sighting]:
+    def _trace(self, hand: Hand, seconds: float) -> list[TimedHand]:
         return self._lookback.trace(hand, seconds) if self.shed < 2 else []
 
     def _stirring_palms(self, rgb: np.ndarray) -> list[Palm]:

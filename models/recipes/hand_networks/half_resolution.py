@@ -1,6 +1,6 @@
 """Teaches the landmark network's first blocks to give the same features from a crop of half the height and width.
 
-They see only edges, yet are two fifths of its work. One of them stops halving its own input, so the rest of the
+They see only edges, yet are two fifths of its work. One of them stops downsampling its own input, so the rest of the
 network gets the grid that it expects.
 """
 
@@ -21,7 +21,7 @@ _PATCH = 96  # These blocks see only their neighbourhood, so a part of a crop te
 _RATE = 0.03  # of each layer's usual weight
 
 
-def halve(blocks: list[Block], crops: np.ndarray, steps: int) -> list[Block]:
+def distil_half_resolution(blocks: list[Block], crops: np.ndarray, steps: int) -> list[Block]:
     """`crops` are of the size that the blocks take now."""
     random = np.random.default_rng(0)
     sensitivity = sensitivities(blocks, crops)[_BLOCKS - 1]
@@ -33,7 +33,7 @@ def halve(blocks: list[Block], crops: np.ndarray, steps: int) -> list[Block]:
     # Neighbouring pixels are nearly alike, which stalls Adam.
     optimiser = SOAP(groups, weight_decay=0, betas=(0.95, 0.99), precondition_frequency=20)
     schedule = falling_rate(optimiser, rates, steps)
-    for _ in trange(steps, desc="Halving the crop", disable=None, leave=False):
+    for _ in trange(steps, desc="Half resolution", disable=None, leave=False):
         places = random.integers(np.subtract(crops.shape[:3], (0, _PATCH, _PATCH)), size=(_BATCH, 3))
         patches = as_input(np.array([crops[n, y : y + _PATCH, x : x + _PATCH] for n, y, x in places]))
         errors = rows(through(learning, functional.avg_pool2d(patches, 2)) - through(blocks[:_BLOCKS], patches))
