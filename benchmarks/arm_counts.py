@@ -29,13 +29,13 @@ import numpy as np  # noqa: E402
 from ai_edge_litert.interpreter import Interpreter  # noqa: E402
 
 from handspell import Reader  # noqa: E402
+from handspell.media import DEMO_CLIP  # noqa: E402
 from handspell.media.videos import read_frames  # noqa: E402
 from handspell.vision import model  # noqa: E402
 
 from models.recipes import CACHE  # noqa: E402
 from models.recipes.hand_networks.mediapipe_source import LANDMARKS, PALM, original  # noqa: E402
 
-CLIP = REPOSITORY / "device/handspell/assets/demo.mp4"
 ROOT = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "handspell/trixie-arm64"
 FLOAT = {"palm": PALM, "landmarks": LANDMARKS, "landmarks_live": LANDMARKS}
 
@@ -89,7 +89,7 @@ def count_frames(meter: Meter, shipped: dict[str, bytes], limit: int | None) -> 
     with mock.patch.object(model, "Interpreter", Counted):
         reader = Reader()
     frames, events = [], []
-    for rgb, seconds in itertools.islice(read_frames(CLIP), limit):
+    for rgb, seconds in itertools.islice(read_frames(DEMO_CLIP), limit):
         before = meter.millions()
         events += reader.feed(rgb, seconds)
         frames.append(meter.millions() - before)

@@ -33,9 +33,10 @@ from sklearn.exceptions import ConvergenceWarning
 from tqdm import tqdm
 
 from handspell import PhotoReader, Reader
-from handspell.dataset import NOT_STILL_LABELS, Recording, filed_recordings, listed_clips
+from handspell.dataset import Recording, filed_recordings, listed_clips
 from handspell.evaluation.words import character_error
 from handspell.events import transcript
+from handspell.labels import NOT_STILL_LABELS
 from handspell.media.photos import load_photo
 from handspell.media.videos import read_frames
 from handspell.photo import name_shape

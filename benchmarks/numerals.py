@@ -13,11 +13,12 @@ from pathlib import Path
 import click
 import numpy as np
 
-from handspell.dataset import MOVING_LETTERS, listed_clips
+from handspell.dataset import listed_clips
 from handspell.evaluation.landmark_files import takes
 from handspell.evaluation.scoring import DICTIONARY, replay
 from handspell.evaluation.words import character_error
 from handspell.events import Word, transcript
+from handspell.labels import MOVING_LETTERS
 from handspell.media.videos import read_frames
 from handspell.spelling.classifier import NO_LETTER, Classifier
 from handspell.spelling.features import pose_of

@@ -23,8 +23,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 import handspell
 from handspell.cli import read
-from handspell.cli.demo import CLIP
-from handspell.media import movies, photos, reading, videos
+from handspell.media import DEMO_CLIP, movies, photos, reading, videos
 
 
 class Stopwatch:
@@ -104,14 +103,14 @@ def ffmpeg(*arguments: object) -> None:
 
 def make_photos(folder: Path, count: int) -> Path:
     folder.mkdir()
-    ffmpeg("-stream_loop", -1, "-i", CLIP, "-frames:v", count, "-q:v", 3, folder / "%d.jpg")
+    ffmpeg("-stream_loop", -1, "-i", DEMO_CLIP, "-frames:v", count, "-q:v", 3, folder / "%d.jpg")
     return folder
 
 
 def make_video(path: Path, minutes: float, filters: str) -> Path:
     once = path.with_stem("once")
     quality = "-preset", "veryfast", "-maxrate", "12M", "-bufsize", "12M"
-    ffmpeg("-t", minutes * 60, "-i", CLIP, "-vf", filters, *quality, once)
+    ffmpeg("-t", minutes * 60, "-i", DEMO_CLIP, "-vf", filters, *quality, once)
     ffmpeg("-stream_loop", -1, "-i", once, "-t", minutes * 60, "-c", "copy", path)
     return path
 

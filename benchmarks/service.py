@@ -13,7 +13,6 @@ import sys
 import tempfile
 import threading
 import time
-from importlib.resources import files
 from pathlib import Path
 
 import click
@@ -26,6 +25,7 @@ from handspell.appliance.service import Command, Service
 from handspell.appliance.settings import load_settings
 from handspell.events import Event
 from handspell.hardware.camera import Frame
+from handspell.media import DEMO_CLIP
 from handspell.media.videos import read_frames
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -98,7 +98,7 @@ class Replay(Listener):
 
     def __init__(self, hours: float, fps: int) -> None:
         self._fps = fps
-        demo = read_frames(str(files("handspell") / "assets/demo.mp4"))
+        demo = read_frames(DEMO_CLIP)
         clip = list({int(seconds * fps): rgb for rgb, seconds in demo}.values())
         self.clip_mb = sum(rgb.nbytes for rgb in clip) / 1e6
         self._pictures = itertools.cycle(clip)

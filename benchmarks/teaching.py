@@ -20,7 +20,6 @@ from handspell.events import transcript
 from handspell.media.photos import load_photo
 from handspell.media.videos import read_frames
 from handspell.photo import name_shape
-from handspell.profiles.applying import apply_profile
 from handspell.profiles.classifier import personalised
 from handspell.profiles.encoding import decode, encode
 from handspell.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
@@ -73,12 +72,12 @@ def words(data: Path) -> Profile:
         for clip in (clip for clip in clips if clip.kind == "word"):
             labelled.append(clip.text)
             for name, taught in (("untaught", Profile()), ("taught", profile)):
-                apply_profile(reader, taught)
+                reader.set_profile(taught)
                 text, track, seconds = read(reader, clip)
                 texts[name].append(text)
                 cpu[name] += seconds
             for triple in TRIPLES:
-                apply_profile(reader, Profile(tuple(only(triple, profile))))
+                reader.set_profile(Profile(tuple(only(triple, profile))))
                 texts[f"only {triple}"].append(transcript(replay(reader.speller, track)))
     click.echo(f"\n{'':<18}{'character error':<20}misread")
     for name, found in texts.items():

@@ -17,7 +17,6 @@ import socket
 import sys
 import tempfile
 import time
-from importlib.resources import files
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -30,12 +29,12 @@ from handspell.appliance.service import Service
 from handspell.appliance.settings import load_settings
 from handspell.events import Event, Word
 from handspell.hardware.camera import Frame, VideoFile
+from handspell.media import DEMO_CLIP
 from handspell.media.videos import read_frames
 from handspell.web.captions import MAX_ENTRIES
 from handspell.web.pairing import LOOPBACK, Pairing
 from handspell.web.server import CaptionServer
 
-CLIP = str(files("handspell") / "assets/demo.mp4")
 SETTLE_SECONDS = 0.5
 
 
@@ -45,12 +44,12 @@ class Loop(Listener):
     name = "loop"
 
     def __init__(self) -> None:
-        self._clip = VideoFile(CLIP)
+        self._clip = VideoFile(str(DEMO_CLIP))
         self.words: list[float] = []
 
     def read(self) -> Frame:
         while not (frame := self._clip.read()):
-            self._clip = VideoFile(CLIP)
+            self._clip = VideoFile(str(DEMO_CLIP))
         return dataclasses.replace(frame, seconds=frame.captured)
 
     def on_event(self, event: Event) -> None:
@@ -120,7 +119,7 @@ def arrivals(pieces: list[tuple[float, bytes]]) -> dict[float, float]:
 @click.option("--viewers", "count", type=click.IntRange(2, 500), default=200)
 @click.option("--rounds", type=click.IntRange(1), default=12)
 def main(count: int, rounds: int) -> None:
-    length = max(seconds for _, seconds in read_frames(CLIP))
+    length = max(seconds for _, seconds in read_frames(DEMO_CLIP))
     with tempfile.TemporaryDirectory() as home:
         os.environ["HANDSPELL_HOME"] = home
         Path(home, "settings.toml").write_text('[speech]\ncard = "null"\n')

@@ -2,22 +2,18 @@
 
 import csv
 import io
-import re
 import string
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from handspell.errors import HandspellError, NotTextError
+from handspell.labels import clean_label
 from handspell.media.finding import find_inputs
 from handspell.text import decode
 
-NO_LETTER_LABELS = ("none", "other", "nothing")
-MOVING_LETTERS = ("j", "z")
-# One public set invents gestures for a space and a delete.
-NOT_STILL_LABELS = (*MOVING_LETTERS, "space", "del")
 CLIP_KINDS = ("word", "letter", "negative", "sign", "number")
 _NOT_SIGNERS = {"videos", "sequences", "tables", "dictionary"}
 
@@ -29,22 +25,6 @@ class Recording:
     text: str
     kind: str = "letter"
     doubtful: bool = False
-
-
-def clean_label(label: str) -> str:
-    """macOS saves an accent as a character of its own."""
-    return " ".join(unicodedata.normalize("NFC", label).lower().split())
-
-
-def folder_name(label: str) -> str:
-    """Escapes, as in a web address, what some file system would refuse or hide."""
-    return re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|%]', lambda match: f"%{ord(match[0]):02X}", label)
-
-
-def is_asl(labels: Iterable[str]) -> bool:
-    """Most of A to Z, and nothing that ASL lacks."""
-    others = set(labels) - {*string.digits, *NO_LETTER_LABELS, *NOT_STILL_LABELS}
-    return others <= set(string.ascii_lowercase) and len(others) >= 20
 
 
 def filed_recordings(folder: Path) -> list[Recording]:

@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from handspell.events import Event
+from handspell.profiles.classifier import personalised
+from handspell.profiles.profile import Profile
 from handspell.signs.arbiter import SigningSpeller
 from handspell.signs.built_in import BuiltInSigns
 from handspell.signs.personal import PersonalSigns
@@ -116,6 +118,13 @@ class Reader:
             names = _listed(built_in, "built_in_signs")
             self._built_in = [BuiltInSigns(names)] if names else []
         self.speller.use([*personal, *self._built_in])
+
+    def set_profile(self, profile: Profile, base: Classifier | None = None) -> list[Event]:
+        """Replaces any profile before it. The word in progress is dropped only if the set of letters changes."""
+        before = self.speller.classifier
+        self.speller.classifier = personalised(base or before, profile.letters)
+        self.set_signs(profile.signs)
+        return [] if self.speller.classifier.labels == before.labels else self.discard()
 
     @property
     def digits(self) -> bool:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import handspell
-from handspell.cli.demo import CLIP
+from handspell.media import DEMO_CLIP
 from handspell.revisions import editing
 from handspell.state import write_atomically
 
@@ -35,7 +35,7 @@ def test_the_demo_reads_its_clip_and_speaks_or_names_what_is_missing(tmp_path):
 
 def test_a_file_named_in_any_alphabet_is_read_into_a_pipe(tmp_path):
     for name in "жи 日本.mp4", "Søren.mp4":
-        shutil.copy(CLIP, tmp_path / name)
+        shutil.copy(DEMO_CLIP, tmp_path / name)
     done = run("read", tmp_path)
     assert done.returncode == 0 and done.stdout.decode().count("hi world") == 2 and "жи 日本" in done.stdout.decode()
 
@@ -43,7 +43,7 @@ def test_a_file_named_in_any_alphabet_is_read_into_a_pipe(tmp_path):
 def test_run_plays_a_clip_with_the_page_on_and_ends_with_it():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    done = run("run", "--camera", CLIP, "--always", "--json", "--port", port)
+    done = run("run", "--camera", DEMO_CLIP, "--always", "--json", "--port", port)
     assert done.returncode == 0 and any(json.loads(line)["text"] for line in done.stdout.splitlines())
 
 

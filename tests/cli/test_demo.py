@@ -55,6 +55,6 @@ def test_a_missing_voice_is_an_error_even_with_no_sound_card(tmp_path, monkeypat
 
 def test_the_words_come_from_the_clip(tmp_path, monkeypatch):
     ffmpeg("-f", "lavfi", "-i", "color=gray:s=64x64:d=0.3", tmp_path / "blank.mp4")
-    monkeypatch.setattr(demo, "CLIP", tmp_path / "blank.mp4")
+    monkeypatch.setattr(demo, "DEMO_CLIP", tmp_path / "blank.mp4")
     result = run()
     assert (result.stdout, result.exit_code) == ("", 1)

@@ -21,9 +21,9 @@ from rendered_hand import spell
 
 from handspell.cli import main
 from handspell.cli import read as read_command
-from handspell.cli.demo import CLIP
 from handspell.events import Event
 from handspell.hardware.speaker import Speaker, SpeechError
+from handspell.media import DEMO_CLIP
 from handspell.media.photos import load_photo
 from handspell.media.videos import read_frames
 from handspell.speech.voice import Voice
@@ -300,7 +300,7 @@ def test_progress_shows_on_a_terminal_and_stays_out_of_the_results():
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     with open(ours, "rb", buffering=0) as terminal, open(theirs, "wb") as stderr:  # noqa: PTH123
-        command = [sys.executable, "-c", script, "read", "--json", CLIP]
+        command = [sys.executable, "-c", script, "read", "--json", DEMO_CLIP]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=stderr, timeout=120, check=True)
         stderr.write(b"end")
         stderr.flush()
@@ -309,20 +309,20 @@ def test_progress_shows_on_a_terminal_and_stays_out_of_the_results():
 
 
 def test_the_real_reader_reads_variants_of_a_clip_alike(tmp_path):
-    ffmpeg("-i", CLIP, "-vf", "transpose=1", "-preset", "ultrafast", tmp_path / ".sideways.mp4")
+    ffmpeg("-i", DEMO_CLIP, "-vf", "transpose=1", "-preset", "ultrafast", tmp_path / ".sideways.mp4")
     rotate(tmp_path / ".sideways.mp4", 90, tmp_path / "Téléphone 1.MOV")
     uneven = "select='lt(mod(n,20),10)+mod(n,2)'"
-    ffmpeg("-i", CLIP, "-vf", uneven, "-fps_mode", "vfr", "-preset", "ultrafast", tmp_path / "uneven.mkv")
-    ffmpeg("-i", CLIP, "-q:v", 3, "-c:v", "mjpeg", tmp_path / "old.avi")
-    clean, *variants = records(read("--json", CLIP, tmp_path))
+    ffmpeg("-i", DEMO_CLIP, "-vf", uneven, "-fps_mode", "vfr", "-preset", "ultrafast", tmp_path / "uneven.mkv")
+    ffmpeg("-i", DEMO_CLIP, "-q:v", 3, "-c:v", "mjpeg", tmp_path / "old.avi")
+    clean, *variants = records(read("--json", DEMO_CLIP, tmp_path))
     assert len(clean["text"]) > 2
     assert [variant["text"] for variant in variants] == [clean["text"]] * 3
 
 
 def test_the_real_reader_reads_variants_of_a_photo_alike(tmp_path):
-    letter = records(read("--json", CLIP))[0]["letters"][0]
+    letter = records(read("--json", DEMO_CLIP))[0]["letters"][0]
     middle = (letter["start"] + letter["end"]) / 2
-    picture = Image.fromarray(next(rgb for rgb, seconds in read_frames(CLIP) if seconds >= middle))
+    picture = Image.fromarray(next(rgb for rgb, seconds in read_frames(DEMO_CLIP) if seconds >= middle))
     picture.convert("CMYK").save(tmp_path / "cmyk.jpg")
     picture.convert("RGBA").save(tmp_path / "alpha.webp")
     picture.resize((picture.width * 6, picture.height * 6)).save(tmp_path / "large.JPG")
@@ -341,7 +341,7 @@ def test_digits_applies_to_videos_and_photos_in_every_output(tmp_path):
     result = read(tmp_path / "in", "--digits", "--json", "--srt", out, "--annotate", out)
     assert [record["text"] for record in records(result)] == ["206", "2", "206"]
     assert "\n206\n" in (out / "c.srt").read_text() and (out / "c.annotated.mp4").exists()
-    assert not any(map(str.isalpha, read(CLIP, "--digits").stdout))
+    assert not any(map(str.isalpha, read(DEMO_CLIP, "--digits").stdout))
 
 
 def test_a_real_signer(data, played):
@@ -359,7 +359,7 @@ def test_the_real_reader_finds_no_hand_in_a_thin_picture(tmp_path, size):
 
 def test_the_real_reader_has_the_users_words(home):
     (home / "words.txt").write_bytes(b"PK\3\4\0\0")
-    result = read(CLIP)
+    result = read(DEMO_CLIP)
     assert result.exit_code == 1 and "words.txt: not a text file" in result.stderr
 
 

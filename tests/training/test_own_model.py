@@ -6,7 +6,7 @@ from rendered_hand import spell
 
 from handspell.appliance.settings import Settings
 from handspell.appliance.tutor import Tutor
-from handspell.dataset import folder_name
+from handspell.labels import folder_name
 
 pytest.importorskip("torch", reason="training needs the `train` extra")
 

@@ -19,8 +19,9 @@ from handspell.hardware import display
 from handspell.hardware.display import Screen, draw
 from handspell.speech.voice import Voice
 from handspell.user_words import load_words, words_path
-from handspell.web import guard, server, streams
+from handspell.web import guard, server
 from handspell.web.pairing import link, new_key, pairing_path
+from handspell.web.streams import MAX_STREAMS
 
 READS = ["/events", "/transcript.txt", "/transcript.vtt", "/api/hello"]
 OWNER_READS = [f"/api/{name}" for name in ("preview", "delays", "speech", "words", "share", "bones", "checks")]
@@ -146,7 +147,7 @@ def test_bad_requests_get_a_reason_and_no_key_reaches_the_log(box, caplog, monke
 
 
 def test_the_limits_on_screens_connections_and_requests(box, monkeypatch):
-    monkeypatch.setitem(streams.MAX_STREAMS, "viewer", 1)
+    monkeypatch.setitem(MAX_STREAMS, "viewer", 1)
     streams = [box.viewer.follow()]
     assert box.viewer.ask("/events").status == 503
     streams.append(box.owner.follow())

@@ -1,7 +1,7 @@
 """Which profile the appliance uses is a line in the settings, whoever changes it."""
 
 from handspell.appliance.settings import load_settings, save_settings, settings_path
-from handspell.dataset import clean_label
+from handspell.labels import clean_label
 from handspell.profiles import store
 from handspell.revisions import editing
 

@@ -1,7 +1,7 @@
 """Notices edits to the settings, and to the files that they name."""
 
 from handspell.appliance.settings import Settings, settings_path
-from handspell.dataset import clean_label
+from handspell.labels import clean_label
 from handspell.profiles import store
 from handspell.revisions import Stamp, stamp
 from handspell.user_words import words_path

@@ -8,7 +8,6 @@ from handspell.errors import HandspellError
 from handspell.events import Event
 from handspell.photo import PhotoReader
 from handspell.profiles import store
-from handspell.profiles.applying import apply_profile
 from handspell.profiles.classifier import personalised
 from handspell.profiles.profile import Profile
 from handspell.reader import Reader
@@ -27,7 +26,7 @@ class Setup:
     problems: tuple[str, ...] = ()
 
     def apply(self, reader: Reader, shipped: Classifier) -> list[Event]:
-        events = apply_profile(reader, self.profile or Profile(), self.model or shipped)
+        events = reader.set_profile(self.profile or Profile(), self.model or shipped)
         reader.set_signs(self.profile.signs if self.profile else (), self.settings.signs.names)
         reader.set_words(self.words, self.settings.spelling.literal)
         return events

@@ -17,12 +17,12 @@ from handspell.appliance.service import Service
 from handspell.appliance.settings import Settings
 from handspell.appliance.speech import voice_for
 from handspell.bench.report import DECISION, FORMAT, STAGES, Result
-from handspell.cli.demo import CLIP
 from handspell.errors import HandspellError
 from handspell.events import Event
 from handspell.hardware import board
 from handspell.hardware.camera import Camera, Frame, is_file, open_camera
 from handspell.hardware.speaker import Speaker, SpeechError
+from handspell.media import DEMO_CLIP
 
 SAMPLE_SECONDS = 5.0
 
@@ -57,7 +57,7 @@ class TimedService(Service):
 
     def __init__(self, settings: Settings, source: Source) -> None:
         # As with any file, a fault then ends the run, where the service would wait for it to mend.
-        settings = settings.changed("camera", source=str(CLIP)).changed("spelling", always=True)
+        settings = settings.changed("camera", source=str(DEMO_CLIP)).changed("spelling", always=True)
         super().__init__(settings.changed("speech", speak="nothing"), make_camera=lambda: source)
         self.times: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))  # A list would add to the peak.
         self.speech_problem: str | None = None

@@ -28,14 +28,14 @@ def command(
     from handspell.appliance.settings import load_settings
     from handspell.bench import report
     from handspell.bench.trial import run_trial
-    from handspell.cli.demo import CLIP
+    from handspell.media import DEMO_CLIP
 
     if plot and (plot.suffix.lower() not in (".png", ".svg") or not plot.parent.is_dir()):
         raise click.BadParameter("give a .png or .svg file in a folder that exists", param_hint="--plot")
     if plot and plot.resolve() in [Path(source).resolve() for source in (camera, compare) if source]:
         raise click.BadParameter("that file is an input", param_hint="--plot")
     earlier = report.load_earlier(compare) if compare else None
-    settings = load_settings().changed("camera", source=camera or str(CLIP))
+    settings = load_settings().changed("camera", source=camera or str(DEMO_CLIP))
     seconds = seconds or (_SUSTAINED_SECONDS if sustained else _SECONDS)
     click.echo(f"Measuring for {seconds} s.", err=True)
     asked = time.monotonic()

@@ -4,15 +4,13 @@ from pathlib import Path
 
 import click
 
-import handspell
 from handspell.cli._speech import Speech, check_wav_path
 from handspell.errors import HandspellError
 from handspell.hardware.speaker import SpeechError, has_sound_card
+from handspell.media import DEMO_CLIP
 from handspell.media.reading import FileReader
 from handspell.media.videos import open_video
 from handspell.text import printable
-
-CLIP = Path(handspell.__file__).parent / "assets" / "demo.mp4"
 
 
 @click.command()
@@ -21,8 +19,8 @@ def command(wav: Path | None) -> None:
     """Read a bundled clip of a rendered hand, and say the word."""
     if wav:
         check_wav_path(wav)
-    click.echo(f"Reading a clip of a rendered hand: {CLIP}", err=True)
-    video = open_video(CLIP)
+    click.echo(f"Reading a clip of a rendered hand: {DEMO_CLIP}", err=True)
+    video = open_video(DEMO_CLIP)
     text = FileReader().read_video(video).text if video else ""
     if not text:
         raise HandspellError("No word was read from the demo clip. Run `handspell doctor`, or install Handspell again.")

@@ -7,8 +7,8 @@ import click
 
 from handspell.appliance.active_profile import delete_profile, use_profile
 from handspell.appliance.settings import load_settings
-from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.labels import clean_label
 from handspell.media.outputs import drafting
 from handspell.profiles import store
 from handspell.profiles.encoding import encode

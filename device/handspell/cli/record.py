@@ -20,7 +20,8 @@ def command(folder: Path, signer: str, labels: str | None, bursts: int, camera: 
     """
     from handspell.appliance.settings import load_settings
     from handspell.cli._lesson import conduct
-    from handspell.dataset import filed_recordings, folder_name, is_asl
+    from handspell.dataset import filed_recordings
+    from handspell.labels import folder_name, is_asl
     from handspell.profiles.store import clean_name
     from handspell.spelling.classifier import NO_LETTER, Classifier
     from handspell.teaching.courses import BurstCourse

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from handspell.dataset import clean_label
+from handspell.labels import clean_label
 
 # Estimated from how constant the bones' lengths are. t02's estimate, 2.2, is taken for the nearest real shape.
 _TABLE_ASPECTS = {"t01": 1.55, "t02": 16 / 9, "t04": 1.15}

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from handspell.dataset import NO_LETTER_LABELS, NOT_STILL_LABELS
 from handspell.evaluation.scoring import DICTIONARY, TALKING, Result
 from handspell.evaluation.words import Figures, said_error, word_figures
+from handspell.labels import NO_LETTER_LABELS, NOT_STILL_LABELS
 from handspell.text import printable
 
 REPORT_FORMAT = 1

@@ -1,10 +1,12 @@
 """Photos and videos on disk: finding them, decoding them, and writing what was read from them."""
 
 from os import PathLike
+from pathlib import Path
 
 from handspell.errors import HandspellError
 
 FilePath = str | PathLike[str]
+DEMO_CLIP = Path(__file__).parents[1] / "assets" / "demo.mp4"
 
 
 class MediaError(HandspellError):

@@ -10,10 +10,11 @@ from itertools import zip_longest
 
 import numpy as np
 
-from handspell.dataset import MOVING_LETTERS
-from handspell.profiles.distance import ShapeMetric, both_hands, shape_of
+from handspell.labels import MOVING_LETTERS
+from handspell.profiles.distance import ShapeMetric, shape_of
 from handspell.profiles.profile import LetterTake
 from handspell.spelling.classifier import LETTER_LIKE, NO_LETTER, Classifier
+from handspell.spelling.invariance import both_hands
 from handspell.vision.hand import Hand
 
 # Distances, as in distance.py.

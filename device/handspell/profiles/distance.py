@@ -1,36 +1,20 @@
 """How far apart two of one person's handshapes are. Another take of a letter is about 1 away, another letter over 2."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from handspell.profiles.profile import LetterTake
 from handspell.spelling.classifier import DIGIT_SHAPES
 from handspell.spelling.features import geometry, pose_of
+from handspell.spelling.invariance import both_hands, turns_discounted
 
 _UNIT = 1.7
-_TURN = 0.25  # radians
 _NOISE = 0.03  # variance of a feature that no turning explains
-_POSES_TURNED = 60
 
 
 def shape_of(take: LetterTake) -> str:
     return DIGIT_SHAPES.get(take.label, take.label)
-
-
-def both_hands(points: np.ndarray) -> np.ndarray:
-    return np.concatenate([points, points * np.array([-1, 1, 1], np.float32)])
-
-
-def turns_discounted(poses: np.ndarray, features: Callable[[np.ndarray], np.ndarray], noise: float) -> np.ndarray:
-    """Weights that shrink the ways in which these poses' features change when they turn, as they will another day."""
-    poses = both_hands(poses[:: max(len(poses) // _POSES_TURNED, 1)])
-    turns = [cv2.Rodrigues(sign * _TURN * axis)[0] for axis in np.eye(3) for sign in (1, -1)]
-    changes = np.concatenate([features(poses @ turn) - features(poses) for turn in turns])
-    variances, directions = np.linalg.eigh(changes.T @ changes / len(changes))
-    weights: np.ndarray = (directions / np.sqrt(1 + variances.clip(0) / noise)).astype(np.float32)
-    return weights
 
 
 class ShapeMetric:

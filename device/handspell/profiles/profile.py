@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.labels import clean_label
 from handspell.signs.sign import MAX_SIGNS, Sign
 
 MAX_LABELS = 200

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from handspell.dataset import clean_label
+from handspell.labels import clean_label
 from handspell.profiles.encoding import MAX_BYTES, decode, encode
 from handspell.profiles.profile import Profile, ProfileError
 from handspell.revisions import editing, revision

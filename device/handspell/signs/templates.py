@@ -10,7 +10,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handspell.profiles.distance import turns_discounted
 from handspell.signs.sign import SignTake
 from handspell.signs.trace import (
     JUMP_PALMS,
@@ -23,6 +22,7 @@ from handspell.signs.trace import (
     extents,
 )
 from handspell.spelling.features import lengths, states_of
+from handspell.spelling.invariance import turns_discounted
 
 LAG = 4  # steps over which movement is measured
 _FIRST = 63 + 2 + len(TIPS)  # columns of a row that describe the signing hand

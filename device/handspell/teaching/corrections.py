@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from handspell.clips.keyframes import spread
-from handspell.dataset import MOVING_LETTERS, clean_label
 from handspell.events import Word
+from handspell.labels import MOVING_LETTERS, clean_label
 from handspell.profiles.distance import Lookalikes
 from handspell.profiles.profile import LetterTake, Profile
 from handspell.spelling.classifier import DIGIT_SHAPES

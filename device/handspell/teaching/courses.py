@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from handspell.clips.keyframes import held_frames
-from handspell.dataset import folder_name
+from handspell.labels import folder_name
 from handspell.profiles import store
 from handspell.profiles.classifier import personalised
 from handspell.profiles.distance import Lookalikes

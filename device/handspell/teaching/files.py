@@ -10,8 +10,8 @@ import numpy as np
 from tqdm import tqdm
 
 from handspell.clips.keyframes import held_frames, spread
-from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.labels import clean_label
 from handspell.media import MediaError
 from handspell.media.finding import Input, find_inputs
 from handspell.media.photos import load_photo

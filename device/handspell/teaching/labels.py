@@ -5,8 +5,8 @@ import string
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from handspell.dataset import NO_LETTER_LABELS, clean_label
 from handspell.errors import HandspellError
+from handspell.labels import NO_LETTER_LABELS, clean_label
 from handspell.profiles.classifier import is_moving, opinion
 from handspell.profiles.distance import shape_of
 from handspell.profiles.profile import MAX_LABEL_CHARACTERS, MAX_LABELS, LetterTake

@@ -8,15 +8,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from handspell.dataset import (
-    MOVING_LETTERS,
-    NO_LETTER_LABELS,
-    NOT_STILL_LABELS,
-    Recording,
-    filed_recordings,
-    listed_clips,
-)
+from handspell.dataset import Recording, filed_recordings, listed_clips
 from handspell.evaluation.landmark_files import fluent_letters, tables, takes
+from handspell.labels import MOVING_LETTERS, NO_LETTER_LABELS, NOT_STILL_LABELS
 from handspell.media import MediaError
 from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER
 from handspell.spelling.features import APPEARANCE_SIZE, pose_of

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from handspell.dataset import NO_LETTER_LABELS, Recording, filed_recordings, is_asl, listed_clips
+from handspell.dataset import Recording, filed_recordings, listed_clips
 from handspell.errors import HandspellError, ModelError
 from handspell.evaluation.report import Figures, as_text, summarise
 from handspell.evaluation.scoring import Result
+from handspell.labels import NO_LETTER_LABELS, is_asl
 from handspell.media.finding import find_inputs
 from handspell.photo import name_shape
 from handspell.spelling.classifier import NO_LETTER, Classifier

@@ -5,12 +5,11 @@ import math
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from handspell.appliance.status import Mode
-from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.labels import clean_label
 from handspell.profiles import store
 from handspell.revisions import StaleError
 from handspell.signs.sign import COMMANDS, MAX_PHRASE
@@ -19,23 +18,12 @@ from handspell.teaching.labels import chosen_letters, picture_of, shown
 from handspell.teaching.lesson import Course, Lesson
 from handspell.web.changes import Answer
 from handspell.web.guard import Handler, Refusal
+from handspell.web.site import PageLesson
 from handspell.web.teaching import Teaching
 from handspell.web.threads import between_frames
 
-WATCH_SECONDS = 2.0
-"""For how long a lesson counts as shown after its page last asked how it was going."""
 LESSONS_KEPT = 20
 _UNKNOWN = "Stopped, as the box has restarted. The takes that were checked are saved."
-
-
-@dataclass
-class PageLesson:
-    lesson: Lesson
-    profile: str
-    asked_at: float = -math.inf
-
-    def is_watched(self) -> bool:
-        return time.monotonic() - self.asked_at < WATCH_SECONDS
 
 
 class Begin(Teaching):

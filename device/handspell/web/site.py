@@ -3,11 +3,13 @@
 import asyncio
 import dataclasses
 import logging
+import math
+import time
 import zlib
 from collections import Counter, deque
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from handspell.appliance.service import Service
 from handspell.appliance.settings import WebSettings, settings_path
@@ -16,27 +18,49 @@ from handspell.errors import HandspellError
 from handspell.events import Event
 from handspell.profiles import store
 from handspell.revisions import stamp
+from handspell.teaching.lesson import Lesson
 from handspell.user_words import words_path
 from handspell.web.bookmark import Bookmark, load_bookmark, save_bookmark
 from handspell.web.captions import Captions, encode
-from handspell.web.pairing import Pairing, load_pairing, pairing_path
+from handspell.web.pairing import Pairing, Role, load_pairing, pairing_path
 from handspell.web.threads import between_frames, in_thread
 
-if TYPE_CHECKING:
-    from handspell.web.lessons import PageLesson
-    from handspell.web.streams import Events
-
+WATCH_SECONDS = 2.0
+"""For how long a lesson counts as shown after its page last asked how it was going."""
 DELAYS_KEPT = 600
 _LISTENERS_SECONDS = 1.0
 _SEND_FIRST_SECONDS = 0.02
 log = logging.getLogger(__name__)
 
 
+@dataclasses.dataclass
+class PageLesson:
+    lesson: Lesson
+    profile: str
+    asked_at: float = -math.inf
+
+    def is_watched(self) -> bool:
+        return time.monotonic() - self.asked_at < WATCH_SECONDS
+
+
+class Stream(Protocol):
+    """One screen's open connection."""
+
+    role: Role | None
+    news: asyncio.Event
+
+    def find_role(self) -> Role | None: ...
+
+    def beat(self) -> None: ...
+
+    def hang_up(self) -> None: ...
+
+
 class Site:
     def __init__(self, service: Service, settings: WebSettings, show_link: Callable[[str], bool] | None) -> None:
         self.service, self.port, self.show_link = service, settings.port, show_link
-        self.streams: set[Events] = set()
-        self.signers: set[Events] = set()
+        self.streams: set[Stream] = set()
+        self.signers: set[Stream] = set()
         """The streams that also follow the status and the hand."""
         self.requests: Counter[str] = Counter()
         self.delays: deque[tuple[float, float]] = deque(maxlen=DELAYS_KEPT)

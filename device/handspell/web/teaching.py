@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from handspell.appliance.active_profile import delete_profile, use_profile
 from handspell.appliance.settings import load_settings
-from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.labels import clean_label
 from handspell.profiles import store
 from handspell.profiles.encoding import MAX_BYTES, encode
 from handspell.profiles.profile import Profile

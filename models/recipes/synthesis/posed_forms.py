@@ -8,8 +8,8 @@ from rendered_hand import POSES, joint_pixels
 from scipy.optimize import approx_fprime, least_squares
 from scipy.spatial.transform import Rotation
 
-from handspell.dataset import MOVING_LETTERS
 from handspell.evaluation.landmark_files import fluent_letters
+from handspell.labels import MOVING_LETTERS
 from handspell.spelling.features import normalised, pose_of
 from handspell.training.poses import as_right_hands
 from handspell.vision.hand import FINGERS

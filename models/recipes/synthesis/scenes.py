@@ -12,8 +12,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from handspell.dataset import MOVING_LETTERS
 from handspell.evaluation.landmark_files import Take, takes
+from handspell.labels import MOVING_LETTERS
 from handspell.spelling.numerals import as_digits
 
 from models.recipes.synthesis import gestures
