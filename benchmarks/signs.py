@@ -57,9 +57,9 @@ def score_personal(reader: Reader, takes: Takes, draws: int, first: bool, idle: 
     for signer, signs, others in lessons(takes, draws, first):
         reader.set_signs(signs, ())
         for take in others:
-            text = take.read_by(reader.speller)
+            text = take.read_by(reader.arbiter)
             outcomes[signer]["right" if text == take.text else "wrong" if text else "silent"] += 1
-        fired += [take.read_by(reader.speller) in takes[signer] for take in idle if take.signer == signer]
+        fired += [take.read_by(reader.arbiter) in takes[signer] for take in idle if take.signer == signer]
     total = sum(outcomes.values(), Counter())
     shares = ", ".join(f"{total[name] / total.total():.1%} {name}" for name in ("right", "silent", "wrong"))
     each = ", ".join(f"{signer} {counts['right'] / counts.total():.1%}" for signer, counts in outcomes.items())
@@ -73,10 +73,10 @@ def score_built_in(reader: Reader, takes: Takes, folds: Path) -> None:
     right: dict[str, dict[int, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for path in sorted(folds.glob("*.tflite")):
         names = read_model(path).manifest["offered"]
-        reader.speller.use([BuiltInSigns(names, path)])
+        reader.arbiter.use([BuiltInSigns(names, path)])
         for text in takes[path.stem].keys() & names:
             for fps in (10, 15, 30):
-                right[text][fps] += [take.read_by(reader.speller, fps) == text for take in takes[path.stem][text]]
+                right[text][fps] += [take.read_by(reader.arbiter, fps) == text for take in takes[path.stem][text]]
     for text, results in sorted(right.items()):
         rates = ", ".join(f"{np.mean(own):.1%} at {fps} fps" for fps, own in results.items())
         click.echo(f"Built-in {text!r}, {len(results[15])} takes of unseen signers: {rates}")

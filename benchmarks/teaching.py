@@ -78,7 +78,7 @@ def words(data: Path) -> Profile:
                 cpu[name] += seconds
             for triple in TRIPLES:
                 reader.set_profile(Profile(tuple(only(triple, profile))))
-                texts[f"only {triple}"].append(transcript(replay(reader.speller, track)))
+                texts[f"only {triple}"].append(transcript(replay(reader.arbiter, track)))
     click.echo(f"\n{'':<18}{'character error':<20}misread")
     for name, found in texts.items():
         wrong = " ".join(f"{word}>{text}" for word, text in zip(labelled, found, strict=True) if word != text)

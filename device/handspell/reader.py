@@ -10,12 +10,13 @@ import numpy as np
 from handspell.events import Event
 from handspell.profiles.classifier import personalised
 from handspell.profiles.profile import Profile
-from handspell.signs.arbiter import SigningSpeller
+from handspell.signs.arbiter import SignArbiter
 from handspell.signs.built_in import BuiltInSigns
 from handspell.signs.personal import PersonalSigns
 from handspell.signs.sign import Sign
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
+from handspell.spelling.speller import Speller
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.model import ModelPath
@@ -57,7 +58,8 @@ class Reader:
         self.finder = HandFinder()
         self.tracker = Tracker(self.finder)
         self._second = SecondHand(self.finder)
-        self.speller = SigningSpeller(Classifier(model), None)
+        self.speller = Speller(Classifier(model), None)
+        self.arbiter = SignArbiter(self.speller)
         self.set_words(words)
         self.digits = digits
         self._built_in: list[BuiltInSigns] = []
@@ -80,9 +82,9 @@ class Reader:
         if (earlier := self.tracker.handover) is not None:
             # The letters so far were another hand's, and this one may have begun before it was noticed.
             events = self.speller.discard()
-            events += [replace(event, time=seconds) for seen in earlier for event in self.speller.feed(*seen)]
-        other = self._second.update(rgb, seconds, hand if self.speller.wants_other_hand else None)
-        return events + self.speller.feed(hand, seconds, other)
+            events += [replace(event, time=seconds) for seen in earlier for event in self.arbiter.feed(*seen)]
+        other = self._second.update(rgb, seconds, hand if self.arbiter.wants_other_hand else None)
+        return events + self.arbiter.feed(hand, seconds, other)
 
     def finish(self) -> list[Event]:
         """Ends the word in progress. The next frame may be from another clip, on another clock."""
@@ -99,7 +101,7 @@ class Reader:
 
     def end_word(self) -> list[Event]:
         """A space: ends the word in progress, and goes on following the hand."""
-        return self.speller.end_word()
+        return self.arbiter.end_word()
 
     def enter(self, text: str, seconds: float) -> list[Event]:
         """Ends the word in progress, and gives `text`, such as a symbol, as the next word."""
@@ -117,7 +119,7 @@ class Reader:
         if built_in is not None:
             names = _listed(built_in, "built_in_signs")
             self._built_in = [BuiltInSigns(names)] if names else []
-        self.speller.use([*personal, *self._built_in])
+        self.arbiter.use([*personal, *self._built_in])
 
     def set_profile(self, profile: Profile, base: Classifier | None = None) -> list[Event]:
         """Replaces any profile before it. The word in progress is dropped only if the set of letters changes."""

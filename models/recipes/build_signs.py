@@ -9,9 +9,10 @@ from functools import partial
 import click
 import numpy as np
 
-from handspell.signs.arbiter import SigningSpeller
+from handspell.signs.arbiter import SignArbiter
 from handspell.signs.built_in import MODEL, BuiltInSigns
 from handspell.spelling.classifier import Classifier
+from handspell.spelling.speller import Speller
 from handspell.training.examples import FLUENT_SIGNERS
 
 from models.recipes import CACHE, signs
@@ -37,16 +38,16 @@ def build(sources: Sources) -> None:
     kept_windows = CACHE / "signs" / f"windows-{version}"
     windows = kept(kept_windows, partial(make_windows, shapes, takes))
 
-    speller = SigningSpeller(Classifier(), None)
+    arbiter = SignArbiter(Speller(Classifier(), None))
     right: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for signer in sorted({take.signer for take in takes if take.text in CANDIDATES}):
         path = CACHE / "signs" / f"{signer}.tflite"
         if not path.exists() or path.stat().st_mtime < kept_windows.stat().st_mtime:
             train(windows, path, CANDIDATES, without=signer)
-        speller.use([BuiltInSigns(CANDIDATES, path)])
+        arbiter.use([BuiltInSigns(CANDIDATES, path)])
         for take in takes:
             if take.signer == signer and take.text in CANDIDATES:
-                right[take.text][signer].append(take.read_by(speller) == take.text)
+                right[take.text][signer].append(take.read_by(arbiter) == take.text)
 
     scores = {text: np.concatenate(list(right[text].values())).mean() for text in CANDIDATES if text in right}
     for text, score in scores.items():

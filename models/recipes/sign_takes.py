@@ -8,7 +8,7 @@ import numpy as np
 
 from handspell.evaluation.landmark_files import takes
 from handspell.events import Event, transcript
-from handspell.signs.arbiter import SigningSpeller
+from handspell.signs.arbiter import SignArbiter
 from handspell.signs.sign import SignTake
 from handspell.vision.hand import Hand
 
@@ -26,12 +26,12 @@ class LabelledTake:
     def timed(self, fps: float = ASSUMED_FPS) -> SignTake:
         return SignTake(np.arange(len(self.hands)) / fps, self.hands)
 
-    def read_by(self, speller: SigningSpeller, fps: float = ASSUMED_FPS) -> str:
+    def read_by(self, arbiter: SignArbiter, fps: float = ASSUMED_FPS) -> str:
         events: list[Event] = []
         for number, both in enumerate(self.hands):
             first, other = (None if np.isnan(points).any() else Hand(points) for points in both)
-            events += speller.feed(first, number / fps, other if speller.wants_other_hand else None)
-        return transcript(events + speller.finish())
+            events += arbiter.feed(first, number / fps, other if arbiter.wants_other_hand else None)
+        return transcript(events + arbiter.finish())
 
 
 def labelled_takes(folder: Path) -> Iterator[LabelledTake]:

@@ -81,7 +81,7 @@ def test_the_service_sheds_says_so_and_recovers(box, monkeypatch, caplog):
     service = box.boot(real_reader=True, always=True).service
     service.budget.milliseconds = 0
     wait_for(lambda: box.status.slow)
-    assert service.tutor.tracker.shed == budget.MOST_SHED and "Cannot keep up" in caplog.text
+    assert service.tutor.reader.tracker.shed == budget.MOST_SHED and "Cannot keep up" in caplog.text
     assert screen_for(dataclasses.replace(box.status, hint=None, faults={})).note == "cannot keep up"
     service.budget.milliseconds = 60_000
-    wait_for(lambda: not box.status.slow and service.tutor.tracker.shed == 0)
+    wait_for(lambda: not box.status.slow and service.tutor.reader.tracker.shed == 0)

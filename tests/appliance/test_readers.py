@@ -29,10 +29,10 @@ def test_a_command_refuses_what_the_box_would_go_on_without():
         build_reader(Settings().changed("spelling", profile="anna"))
 
 
-@pytest.mark.parametrize("build", [build_reader, Tutor])
+@pytest.mark.parametrize("build", [build_reader, lambda settings: Tutor(settings).reader], ids=["command", "box"])
 def test_the_built_in_signs_are_those_of_the_settings(build):
     def reads_the_sign():
-        return transcript(play(build(load_settings()).speller, joints(chained([HORNS] * 45)))) == "i love you"
+        return transcript(play(build(load_settings()).arbiter, joints(chained([HORNS] * 45)))) == "i love you"
 
     assert reads_the_sign()
     save_settings("signs", {"i_love_you": False})
@@ -49,7 +49,7 @@ def test_number_mode_outlasts_an_edit_of_the_settings():
 
 def test_the_box_gives_its_reader_each_edit_of_the_words_and_of_literal(monkeypatch):
     tutor, given = Tutor(Settings()), []
-    monkeypatch.setattr(tutor, "set_words", lambda words, literal: given.append((words, literal)))
+    monkeypatch.setattr(tutor.reader, "set_words", lambda words, literal: given.append((words, literal)))
     save_words("Zyx")
     for literal in (False, False, True):
         save_settings("spelling", {"literal": literal})

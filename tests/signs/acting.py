@@ -64,9 +64,9 @@ def taught(name, text, is_command=False):
     return Sign(text, tuple(takes), is_command)
 
 
-def play(speller, first, other=None, every=1):
+def play(arbiter, first, other=None, every=1):
     events = []
     for number in range(0, len(first), every):
         hand, second = (None if p is None else Hand(p) for p in (first[number], other and other[number]))
-        events += speller.feed(hand, number / FPS, second)
-    return events + speller.finish()
+        events += arbiter.feed(hand, number / FPS, second)
+    return events + arbiter.finish()

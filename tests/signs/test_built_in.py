@@ -27,7 +27,7 @@ def takes(data):
 
 def test_only_the_signs_that_are_on_are_read(takes):
     def read(reader):
-        return [text for text in available() if text in takes and takes[text][5].read_by(reader.speller) == text]
+        return [text for text in available() if text in takes and takes[text][5].read_by(reader.arbiter) == text]
 
     assert read(Reader()) == []
     assert read(Reader(built_in_signs=["yes"])) == ["yes"]
@@ -35,39 +35,39 @@ def test_only_the_signs_that_are_on_are_read(takes):
 
 
 def test_i_love_you_is_read_and_the_letters_that_it_is_made_of_are_not():
-    speller = Reader(literal=True, built_in_signs=["i love you"]).speller
-    assert transcript(play(speller, joints(chained([HORNS] * 45)))) == "i love you"
-    assert transcript(play(speller, joints(chained(spelled("ily"))))) == "ily"
+    arbiter = Reader(literal=True, built_in_signs=["i love you"]).arbiter
+    assert transcript(play(arbiter, joints(chained([HORNS] * 45)))) == "i love you"
+    assert transcript(play(arbiter, joints(chained(spelled("ily"))))) == "ily"
 
 
 def test_no_built_in_sign_in_mid_word(takes):
     word, nod = joints(spelled("cab")), takes["yes"][5].hands[1:, 0].repeat(2, 0)
     nod = list((nod - nod[0, 0]) * palm_size(word[-1]) / palm_size(nod[0]) + word[-1][0])
-    speller = Reader(built_in_signs=["yes"]).speller
-    assert transcript(play(speller, nod)) == "yes"
-    assert transcript(play(speller, word + nod[:30])).startswith("cab")
-    assert "yes" not in transcript(play(speller, word + nod[:30]))
+    arbiter = Reader(built_in_signs=["yes"]).arbiter
+    assert transcript(play(arbiter, nod)) == "yes"
+    assert transcript(play(arbiter, word + nod[:30])).startswith("cab")
+    assert "yes" not in transcript(play(arbiter, word + nod[:30]))
 
 
 def test_a_personal_sign_wins_over_a_built_in_one(takes):
     reader = Reader(built_in_signs=["yes"])
     reader.set_signs([Sign("Come in", tuple(take.timed() for take in takes["yes"][:3]))])
-    assert takes["yes"][5].read_by(reader.speller) == "Come in"
+    assert takes["yes"][5].read_by(reader.arbiter) == "Come in"
     reader.set_signs([])
-    assert takes["yes"][5].read_by(reader.speller) == "yes"
+    assert takes["yes"][5].read_by(reader.arbiter) == "yes"
 
 
 @pytest.mark.parametrize("pace", [0.7, 2, 5])
 @pytest.mark.parametrize("text", ["sass mass", "no note", "bob zoo", "jazz 55"])
 def test_every_sign_on_leaves_spelling_as_it_was(text, pace):
     hands = [points for points, _ in Performance(text, pace, "bounce").joints()]
-    on, off = (transcript(play(Reader(built_in_signs=names).speller, hands)) for names in (available(), ()))
+    on, off = (transcript(play(Reader(built_in_signs=names).arbiter, hands)) for names in (available(), ()))
     assert on == off != ""
 
 
 def test_a_wave_says_nothing_by_default():
-    speller = Reader(built_in_signs=SignSettings().names).speller
-    assert transcript(play(speller, [points for points, _ in Performance("~").joints()])) == ""
+    arbiter = Reader(built_in_signs=SignSettings().names).arbiter
+    assert transcript(play(arbiter, [points for points, _ in Performance("~").joints()])) == ""
 
 
 def test_names_are_checked_in_any_letter_case():
@@ -109,6 +109,6 @@ def test_no_sign_is_read_into_typing_or_talk(data):
 def test_real_takes_of_ten_personal_signs(takes):
     texts = sorted(takes)[:10]
     signs = [Sign(text, tuple(take.timed() for take in takes[text][4::8])) for text in texts]
-    speller = Reader(signs=signs, built_in_signs=()).speller
-    right = [take.read_by(speller) == text for text in texts for take in takes[text][1::4]]
+    arbiter = Reader(signs=signs, built_in_signs=()).arbiter
+    right = [take.read_by(arbiter) == text for text in texts for take in takes[text][1::4]]
     assert sum(right) >= 0.9 * len(right)

@@ -25,34 +25,34 @@ def signs():
 
 
 @pytest.fixture(scope="module")
-def speller(signs):
-    return Reader(signs=signs).speller
+def arbiter(signs):
+    return Reader(signs=signs).arbiter
 
 
-def said(speller, *parts, left=False, every=1):
-    return transcript(play(speller, joints(chained(*parts), left), every=every))
+def said(arbiter, *parts, left=False, every=1):
+    return transcript(play(arbiter, joints(chained(*parts), left), every=every))
 
 
 @pytest.mark.parametrize("name", PHRASES)
 @pytest.mark.parametrize(("pace", "left", "every"), [(1, False, 1), (0.7, True, 1), (1.3, False, 3)])
-def test_a_sign_says_its_phrase_and_nothing_else(speller, name, pace, left, every):
-    assert said(speller, signed(name, pace), left=left, every=every) == PHRASES[name]
+def test_a_sign_says_its_phrase_and_nothing_else(arbiter, name, pace, left, every):
+    assert said(arbiter, signed(name, pace), left=left, every=every) == PHRASES[name]
 
 
 @pytest.mark.parametrize("name", PHRASES)
 @pytest.mark.parametrize("turn", [-20, 20])
-def test_a_sign_is_read_from_an_angle_that_it_was_not_taught_from(speller, name, turn):
-    assert said(speller, [moved(pose, turn=turn) for pose in signed(name)]) == PHRASES[name]
+def test_a_sign_is_read_from_an_angle_that_it_was_not_taught_from(arbiter, name, turn):
+    assert said(arbiter, [moved(pose, turn=turn) for pose in signed(name)]) == PHRASES[name]
 
 
 @pytest.mark.parametrize("name", PHRASES)
-def test_a_sign_that_goes_on_is_said_once_before_the_hand_drops(speller, name):
-    events = play(speller, joints(chained(signed(name, seconds=6))))
+def test_a_sign_that_goes_on_is_said_once_before_the_hand_drops(arbiter, name):
+    events = play(arbiter, joints(chained(signed(name, seconds=6))))
     assert [(event.text, event.time < 3) for event in events if event.kind != "partial"] == [(PHRASES[name], True)]
 
 
-def test_signs_and_words_share_a_stream_and_its_ids(speller):
-    events = play(speller, joints(chained(spelled("hi"), lowered(), signed("horns"), lowered(), spelled("bob"))))
+def test_signs_and_words_share_a_stream_and_its_ids(arbiter):
+    events = play(arbiter, joints(chained(spelled("hi"), lowered(), signed("horns"), lowered(), spelled("bob"))))
     words = [event for event in events if event.kind == "word"]
     assert [word.text for word in words] == ["hi", "I love you", "bob"]
     assert len({word.id for word in words}) == 3
@@ -60,48 +60,48 @@ def test_signs_and_words_share_a_stream_and_its_ids(speller):
 
 
 @pytest.mark.parametrize("name", ["circle", "horns"])
-def test_spelling_can_follow_a_sign_with_the_hand_still_up(speller, name):
-    assert said(speller, signed(name), spelled("cab")) == f"{PHRASES[name]} cab"
+def test_spelling_can_follow_a_sign_with_the_hand_still_up(arbiter, name):
+    assert said(arbiter, signed(name), spelled("cab")) == f"{PHRASES[name]} cab"
 
 
 @pytest.mark.parametrize("word", ["say", "lily", "bass", "jazz"])
-def test_words_made_of_the_signs_shapes_read_as_they_do_with_no_signs(speller, word):
-    assert said(speller, spelled(word)) == said(Reader().speller, spelled(word)) != ""
+def test_words_made_of_the_signs_shapes_read_as_they_do_with_no_signs(arbiter, word):
+    assert said(arbiter, spelled(word)) == said(Reader().arbiter, spelled(word)) != ""
 
 
-def test_no_phrase_in_mid_word(speller):
-    assert PHRASES["knock"] not in said(speller, spelled("cab"), signed("knock", seconds=0.7))
-    assert said(speller, signed("knock", seconds=0.7)) == PHRASES["knock"]
+def test_no_phrase_in_mid_word(arbiter):
+    assert PHRASES["knock"] not in said(arbiter, spelled("cab"), signed("knock", seconds=0.7))
+    assert said(arbiter, signed("knock", seconds=0.7)) == PHRASES["knock"]
 
 
 @pytest.mark.parametrize("name", ["circle", "horns"])
 @pytest.mark.parametrize(("command", "text"), [("space", "cab le"), ("delete", "cale")])
 def test_commands_edit_the_word_in_progress(name, command, text):
-    speller = Reader(literal=True, signs=[taught(name, command, is_command=True)]).speller
-    assert said(speller, spelled("cab"), signed(name), spelled("le")) == text
+    arbiter = Reader(literal=True, signs=[taught(name, command, is_command=True)]).arbiter
+    assert said(arbiter, spelled("cab"), signed(name), spelled("le")) == text
 
 
 @pytest.mark.parametrize(("command", "symbol"), [("at", "@"), ("dot", "."), ("dash", "-"), ("slash", "/")])
 def test_a_symbol_ends_the_word_in_progress_and_is_a_word_of_its_own(command, symbol):
-    speller = Reader(literal=True, signs=[taught("circle", command, is_command=True)]).speller
-    events = play(speller, joints(chained(spelled("cab"), signed("circle"), spelled("le"))))
+    arbiter = Reader(literal=True, signs=[taught("circle", command, is_command=True)]).arbiter
+    events = play(arbiter, joints(chained(spelled("cab"), signed("circle"), spelled("le"))))
     assert [(event.id, event.text) for event in events if event.kind == "word"] == [(1, "cab"), (2, symbol), (3, "le")]
-    assert said(speller, signed("circle")) == symbol
+    assert said(arbiter, signed("circle")) == symbol
 
 
 def test_in_number_mode_phrases_and_built_in_signs_are_silent_and_commands_work():
     reader = Reader(signs=[taught("circle", "Yes"), taught("knock", "dash", True)], built_in_signs=["i love you"])
-    assert [said(reader.speller, signed(name)) for name in ("circle", "horns")] == ["Yes", "i love you"]
+    assert [said(reader.arbiter, signed(name)) for name in ("circle", "horns")] == ["Yes", "i love you"]
     reader.digits = True
-    assert not any(char.isalpha() for name in ("circle", "horns") for char in said(reader.speller, signed(name)))
-    assert said(reader.speller, spelled("34"), signed("knock"), spelled("78")) == "34 - 78"
+    assert not any(char.isalpha() for name in ("circle", "horns") for char in said(reader.arbiter, signed(name)))
+    assert said(reader.arbiter, spelled("34"), signed("knock"), spelled("78")) == "34 - 78"
 
 
 def test_a_symbol_that_is_entered_ends_the_word_and_the_held_letter_is_not_read_again():
     reader, events, poses = Reader(literal=True), [], chained(spelled("cab"), [POSES["b"]] * 20, spelled("le"))
     pressed_at = len(chained(spelled("cab"))) - len(lowered())
     for number, points in enumerate(joints(poses)):
-        events += reader.speller.feed(None if points is None else Hand(points), number / FPS)
+        events += reader.arbiter.feed(None if points is None else Hand(points), number / FPS)
         if number == pressed_at:
             events += reader.enter("@", number / FPS)
     words = [event for event in events + reader.finish() + reader.enter(".", 0) if event.kind == "word"]
@@ -125,7 +125,7 @@ def test_the_repeat_sign_makes_the_box_say_the_last_word_again():
 
 def test_repeat_is_an_event_of_its_own():
     events = play(
-        Reader(signs=[taught("circle", "repeat", is_command=True)]).speller, joints(chained(signed("circle")))
+        Reader(signs=[taught("circle", "repeat", is_command=True)]).arbiter, joints(chained(signed("circle")))
     )
     assert [event.kind for event in events if event.kind != "partial"] == ["repeat"]
 
@@ -160,10 +160,10 @@ def test_a_two_handed_sign_is_taught_and_read_from_pictures_and_needs_both_hands
 
 def test_a_second_hand_is_looked_for_only_while_a_two_handed_sign_may_be_under_way(signs):
     def share_of_frames(own, *parts):
-        speller, wanted = Reader(signs=own).speller, []
+        arbiter, wanted = Reader(signs=own).arbiter, []
         for number, points in enumerate(joints(chained(*parts))):
-            speller.feed(None if points is None else Hand(points), number / FPS)
-            wanted.append(speller.wants_other_hand)
+            arbiter.feed(None if points is None else Hand(points), number / FPS)
+            wanted.append(arbiter.wants_other_hand)
         return np.mean(wanted)
 
     work = [Sign("Work", (pair(0, 0),) * 2)]
@@ -190,10 +190,10 @@ def pair(first, last, name="knock"):
 
 
 def test_hands_that_meet_are_not_a_sign_in_which_they_part():
-    speller = Reader(signs=[Sign("Large", (pair(0, 3, "horns"),) * 2)]).speller
+    arbiter = Reader(signs=[Sign("Large", (pair(0, 3, "horns"),) * 2)]).arbiter
 
     def read(take):
-        return transcript(play(speller, *map(list, take.hands.swapaxes(0, 1))))
+        return transcript(play(arbiter, *map(list, take.hands.swapaxes(0, 1))))
 
     assert read(pair(0, 2.5, "horns")) == "Large"
     assert "Large" not in read(pair(2.5, 0, "horns"))
@@ -229,15 +229,15 @@ def test_a_take_that_is_absent_for_hours_costs_nothing_to_load(signs):
     hands[:, 1] = hands[:, 0] + 100
     hands[-1, 1] = hands[len(hands) // 2, 1]  # The other hand, long after the first has gone.
     times = np.append(take.times[:-1], 1e9)
-    assert said(Reader(signs=[Sign("Late", (SignTake(times, hands),))]).speller, spelled("hi")) == "hi"
+    assert said(Reader(signs=[Sign("Late", (SignTake(times, hands),))]).arbiter, spelled("hi")) == "hi"
 
 
 @pytest.mark.parametrize("tip", [0, 9e5])
 def test_a_take_of_a_hand_with_no_palm_harms_nothing(tip):
     hands = np.zeros((20, 2, 21, 3), np.float32)
     hands[::2, :, 8] = tip
-    speller = Reader(signs=[Sign("Odd", (SignTake(np.arange(20) / 15, hands),) * 2)]).speller
-    assert said(speller, spelled("hi")) == "hi"
+    arbiter = Reader(signs=[Sign("Odd", (SignTake(np.arange(20) / 15, hands),) * 2)]).arbiter
+    assert said(arbiter, spelled("hi")) == "hi"
 
 
 @pytest.mark.parametrize(("text", "is_command"), [(" ", False), ("a\nb", False), ("x" * 201, False), ("quit", True)])
@@ -250,4 +250,4 @@ def test_too_many_signs_leave_the_reader_as_it_was(signs):
     reader = Reader(signs=signs)
     with pytest.raises(SignError, match=f"at most {MAX_SIGNS}"):
         reader.set_signs(signs[:1] * (MAX_SIGNS + 1))
-    assert said(reader.speller, signed("circle")) == PHRASES["circle"]
+    assert said(reader.arbiter, signed("circle")) == PHRASES["circle"]

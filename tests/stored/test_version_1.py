@@ -72,9 +72,9 @@ def test_the_profile_holds_every_take_also_once_saved_again():
 
 def test_the_profile_still_reads_its_letters_and_signs():
     assert read(load_settings(), "bwl") == "bal"
-    speller = build_reader(load_settings()).speller
-    assert transcript(play(speller, joints(chained(signed("shake"))))) == "Water, please"
-    assert "repeat" in [event.kind for event in play(speller, joints(chained(signed("knock"))))]
+    arbiter = build_reader(load_settings()).arbiter
+    assert transcript(play(arbiter, joints(chained(signed("shake"))))) == "Water, please"
+    assert "repeat" in [event.kind for event in play(arbiter, joints(chained(signed("knock"))))]
 
 
 def test_the_trained_model_still_reads_photos_and_video():

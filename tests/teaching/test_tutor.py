@@ -66,7 +66,7 @@ def test_with_no_profile_nothing_is_kept(frames):
 
 
 def test_a_lesson_says_nothing_and_then_applies(tutor, frames):
-    lesson = tutor.begin_lesson(LetterCourse("anna", ["a"], tutor.base, tutor.finder))
+    lesson = tutor.begin_lesson(LetterCourse("anna", ["a"], tutor.base, tutor.reader.finder))
     events = [event for frame in range(6 * FPS) for event in tutor.feed(showing("w"), frame / FPS)] + tutor.finish()
     assert not events and lesson.progress.phase is Phase.DONE
     assert word(tutor, frames).text == "bal"

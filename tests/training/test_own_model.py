@@ -43,7 +43,7 @@ def test_a_new_alphabet_is_trained_scored_and_read(folder, tmp_path, home):
     clip = save_clip(tmp_path / "words.avi", (rgb for rgb, _ in spell("laby vcv", fps=FPS, size=SIZE)))
     assert handspell("read", "--model", model, clip).stdout == "schжj0 wow\n"
     tutor = Tutor(Settings().changed("spelling", model="models/set.tflite"))
-    assert not tutor.problem and "sch" in tutor.speller.classifier.labels
+    assert not tutor.problem and "sch" in tutor.reader.speller.classifier.labels
 
     save_photo(folder / "bo" / "sch" / "2.jpg", "l", 15)
     result = handspell("train", folder, "--search", "--budget-ms", 100)

@@ -16,7 +16,7 @@ from handspell.hardware.camera import Frame
 from handspell.symbols import SYMBOL_NAMES
 
 if TYPE_CHECKING:
-    from handspell.reader import Reader
+    from handspell.appliance.tutor import Tutor
     from handspell.teaching.lesson import Lesson
 
 LETTER_FLASH_SECONDS = 0.12
@@ -37,7 +37,7 @@ class Modes:
 
     def __init__(self, settings: Settings, speech: Speaks, emit: Callable[[Event], None]) -> None:
         self.settings = settings
-        self.reader: Reader | None = None
+        self.reader: Tutor | None = None
         self.mode = Mode.STARTING
         self.digits = False
         """Number mode, which lasts no longer than the spelling."""

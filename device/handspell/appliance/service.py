@@ -29,7 +29,6 @@ from handspell.state import state_dir
 
 if TYPE_CHECKING:
     from handspell.appliance.tutor import Tutor
-    from handspell.reader import Reader
 
 MAX_WAITING_COMMANDS = 100
 MAX_SAY_CHARACTERS = 1000
@@ -58,7 +57,7 @@ class Service:
     def __init__(
         self,
         settings: Settings,
-        make_reader: Callable[[], "Reader"] | None = None,
+        make_reader: Callable[[], "Tutor"] | None = None,
         make_camera: Callable[[], Camera] | None = None,
     ) -> None:
         self._make_reader, self._make_camera = make_reader or self._default_reader, make_camera
@@ -221,7 +220,7 @@ class Service:
         was_behind = self.budget.behind
         self.budget.record(frame.delivered, began, time.monotonic())
         if self.tutor:
-            self.tutor.tracker.shed = self.budget.shed
+            self.tutor.reader.tracker.shed = self.budget.shed
         if self.budget.behind and not was_behind:
             log.warning(
                 "Cannot keep up: frames take over %g ms, so quick letters may be missed. Check cooling and power.",
@@ -271,7 +270,7 @@ class Service:
         if self.modes.mode is Mode.READY:
             self.modes.begin()
 
-    def _default_reader(self) -> "Reader":
+    def _default_reader(self) -> "Tutor":
         from handspell.appliance.tutor import Tutor
 
         self.tutor = Tutor(self.settings)

@@ -1,4 +1,4 @@
-"""The appliance's reader: it follows the settings, gives lessons, and learns from corrections."""
+"""Stands between the appliance and its reader: follows the settings, gives lessons, and learns from corrections."""
 
 import math
 
@@ -19,16 +19,16 @@ from handspell.vision.hand import Hand
 _REST_SECONDS = 2.0  # after a lesson, so that its last shape is not said as a word
 
 
-class Tutor(Reader):
+class Tutor:
     """A word list, model or profile that cannot be used is named in `problem`, and the default takes its place.
 
     Other threads may read the public attributes, and call `learn_correction`.
     """
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__(literal=settings.spelling.literal)
+        self.reader = Reader(literal=settings.spelling.literal)
         self.recent = RecentWords()
-        self._shipped = self.speller.classifier
+        self._shipped = self.reader.speller.classifier
         self._lesson: Lesson | None = None
         self._resting_until = -math.inf
         self._pending: list[Event] = []
@@ -104,7 +104,7 @@ class Tutor(Reader):
             self._resting_until = seconds + _REST_SECONDS
             self._follow_lesson(lesson)
         elif seconds > self._resting_until:
-            events += super().feed(rgb, seconds)
+            events += self.reader.feed(rgb, seconds)
             if self.profile and self.hand:
                 self.recent.see(seconds, self.hand.points)
         return self._remembered(events)
@@ -112,23 +112,37 @@ class Tutor(Reader):
     def finish(self) -> list[Event]:
         self.end_lesson()
         self._resting_until = -math.inf
-        return self._remembered(super().finish())
+        return self._remembered(self.reader.finish())
 
     def end_word(self) -> list[Event]:
-        return self._remembered(super().end_word())
+        return self._remembered(self.reader.end_word())
 
     def discard(self) -> list[Event]:
         self.end_lesson()
         self._resting_until = -math.inf
-        return super().discard()
+        return self.reader.discard()
+
+    def delete_letter(self) -> list[Event]:
+        return self.reader.delete_letter()
+
+    def enter(self, text: str, seconds: float) -> list[Event]:
+        return self._remembered(self.reader.enter(text, seconds))
+
+    @property
+    def digits(self) -> bool:
+        return self.reader.digits
+
+    @digits.setter
+    def digits(self, digits: bool) -> None:
+        self.reader.digits = digits
 
     @property
     def hand(self) -> Hand | None:
-        return self._lesson.hand if self._lesson else super().hand
+        return self._lesson.hand if self._lesson else self.reader.hand
 
     @property
     def hint(self) -> str | None:
-        return None if self._lesson else super().hint
+        return None if self._lesson else self.reader.hint
 
     def _sources(self) -> object:
         return self._settings.spelling, self._settings.signs, reader_stamps(self._settings)
@@ -136,7 +150,7 @@ class Tutor(Reader):
     def _load(self) -> None:
         self._loaded = self._sources()
         self.setup = load_setup(self._settings)
-        self._pending += self.setup.apply(self, self._shipped)
+        self._pending += self.setup.apply(self.reader, self._shipped)
 
     def _remembered(self, events: list[Event]) -> list[Event]:
         for event in events:

@@ -71,9 +71,9 @@ class TimedService(Service):
         self._check()
         assert self.tutor
         for stage, owner, method in (
-            ("palm search", self.tutor.finder.detector, "detect"),
-            ("landmarks", self.tutor.finder.landmarker, "locate"),
-            ("spelling", self.tutor.speller, "feed"),
+            ("palm search", self.tutor.reader.finder.detector, "detect"),
+            ("landmarks", self.tutor.reader.finder.landmarker, "locate"),
+            ("spelling", self.tutor.reader.arbiter, "feed"),
         ):
             setattr(owner, method, self._timed(stage, getattr(owner, method)))
         super()._boot()

@@ -97,7 +97,7 @@ class Scorer:
     def _read_take(self, take: Take, folder: Path, part: str) -> Result:
         trained_on = self._choose_classifier(take.signer) or take.signer in self._decoder_saw
         recording = Recording(folder / (part or "sequences") / f"{take.source}.npz", take.signer, take.text, take.kind)
-        events, seconds = replay(self.reader.speller, frames_of(take)), len(take.points) / _fps(take)
+        events, seconds = replay(self.reader.arbiter, frames_of(take)), len(take.points) / _fps(take)
         return Result(
             recording, "sequence", transcript(events), trained_on, True, None, _words_in(events), seconds, part
         )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from handspell.events import Event, Word
+from handspell.events import Event
 from handspell.signs.trace import LONGEST_SECONDS, Match, Resampler, Spotter
 from handspell.spelling.features import states_of
 from handspell.spelling.holds import Hold
@@ -38,49 +38,44 @@ def _edits_word(match: Match) -> bool:
 
 
 def _needed_amid_movement(match: Match) -> float:
-    """A likeness that has gone on for seconds without convincing is how this person's hands move as they talk."""
+    """A resemblance that has gone on for seconds without convincing is how this person's hands move as they talk."""
     return _SURE if match.end - match.start > _VISIT_SECONDS[1] else _LIKELY
 
 
-class SigningSpeller(Speller):
+class SignArbiter:
     """Spelling goes on while a sign is made, and its letters are taken back when the sign is recognised."""
 
-    spotters: Sequence[Spotter] = ()
-    _best: Match | None
+    def __init__(self, speller: Speller) -> None:
+        self._speller, speller.arbiter = speller, self
+        self.use(())
 
     def use(self, spotters: Sequence[Spotter]) -> None:
         self.spotters = spotters
-        self._forget_signs()
+        self.reset()
 
     def feed(self, hand: Hand | None, seconds: float, other: Hand | None = None) -> list[Event]:
-        events = super().feed(hand, seconds)
-        if self.spotters and hand is not None and self._last is not None:
+        events = self._speller.feed(hand, seconds)
+        if self.spotters and hand is not None and (seen := self._speller.last_seen):
             other_state = None if other is None else states_of(other.points)
-            for time, states in self._resampler.add(seconds, self._last.state, other_state):
+            for time, states in self._resampler.add(seconds, seen.state, other_state):
                 for spotter in self.spotters:
                     spotter.add(time, states)
                 events += self._step(time)
                 self.wants_other_hand = any(self._may_count(half) for each in self.spotters for half in each.halves())
         return events
 
+    def finish(self) -> list[Event]:
+        return self._speller.finish()
+
     def end_word(self) -> list[Event]:
         """The shape that is still held is no part of the next word."""
         self._best = None
-        return super()._end_word(cut_short=True, hand_left=False) if self._last else []
+        return self._speller.end_word()
 
-    def enter(self, text: str, start: float, end: float, confidence: float = 1.0) -> Word:
-        """A word that was not spelled, numbered among those that were."""
-        self._words += 1
-        return Word("word", text, end, self._words, start, confidence, (), ())
-
-    def _forget_hand(self) -> None:
-        super()._forget_hand()
-        self._forget_signs()
-
-    def _forget_signs(self) -> None:
+    def reset(self) -> None:
         self.wants_other_hand = False  # Looking for it costs as much as all the rest.
         self._resampler: Resampler = Resampler()
-        self._best = None
+        self._best: Match | None = None
         self._said: Match | None = None
         self._improved_at = self._no_edit_at = -math.inf
         self._seen_since = math.inf
@@ -123,7 +118,7 @@ class SigningSpeller(Speller):
             self._best = match
 
     def _may_count(self, match: Match) -> bool:
-        if self.digits and not match.is_command:
+        if self._speller.digits and not match.is_command:
             return False
         return _edits_word(match) or self._is_between_words(match.start)
 
@@ -131,7 +126,7 @@ class SigningSpeller(Speller):
         return self._spelled(lambda hold: hold.end <= time + _EDGE_SECONDS) <= _SPELLED
 
     def _spelled(self, when: Callable[[Hold], bool]) -> float:
-        return sum(hold.clear_seconds for hold in self._word.letter_holds if when(hold))
+        return sum(hold.clear_seconds for hold in self._speller.word.letter_holds if when(hold))
 
     def _spelled_during(self, match: Match) -> float:
         return self._spelled(lambda hold: hold.end > match.start + _EDGE_SECONDS)
@@ -150,46 +145,42 @@ class SigningSpeller(Speller):
         in_passing = spelled < _PASSING_SHARE * (match.end - match.start)
         return match.confidence > _SURE and (in_passing or match.is_still or _edits_word(match))
 
-    def _end_word(self, cut_short: bool, hand_left: bool) -> list[Event]:
-        if not self.spotters or self._last is None:
-            return super()._end_word(cut_short, hand_left)
-        best = self._best
-        if not hand_left and self._shown and _LAPSE_SECONDS < self._now - self._no_edit_at < _EDIT_SECONDS:
+    def before_word_ends(self, hand_left: bool) -> list[Event] | None:
+        speller, best = self._speller, self._best
+        if not self.spotters or speller.last_seen is None:
             return []
+        if not hand_left and speller.spelling and _LAPSE_SECONDS < speller.now - self._no_edit_at < _EDIT_SECONDS:
+            return None
         if best is None:
-            return super()._end_word(cut_short, hand_left)
+            return []
         spelled = self._spelled_during(best) > _SPELLED
         if not hand_left and not spelled:  # A moving sign looks idle to the speller. A better match may come.
-            return super()._end_word(cut_short, hand_left)
-        if not hand_left and not best.is_still and self._now - best.end < _LAPSE_SECONDS:
-            return []  # Its letters, once said, could not be taken back.
-        visit = self._last.time - self._seen_since
+            return []
+        if not hand_left and not best.is_still and speller.now - best.end < _LAPSE_SECONDS:
+            return None  # Its letters, once said, could not be taken back.
+        visit = speller.last_seen.time - self._seen_since
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS and visit > _GLIMPSE_SECONDS
-        alone &= "z" not in self._word.text
+        alone &= "z" not in speller.word.text
         needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _needed_amid_movement(best)
         needed = max(needed, (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0)
         self._best = None
-        return (self._say(best) if best.confidence > needed else []) + super()._end_word(cut_short, hand_left)
+        return self._say(best) if best.confidence > needed else []
 
     def _take_back(self, match: Match) -> list[Event]:
         """Removes the letters that a sign was read as."""
-        self.decoder.forget()
-        if _edits_word(match):
-            self._word.forget(match.start + _EDGE_SECONDS)
-        else:
-            self._begin_word(self._word.holds.current)
-        return self._show(self._word.text)
+        return self._speller.take_back(match.start + _EDGE_SECONDS if _edits_word(match) else None)
 
     def _say(self, match: Match) -> list[Event]:
-        self._best, self._said = None, replace(match, end=self._now)
+        speller, now = self._speller, self._speller.now
+        self._best, self._said = None, replace(match, end=now)
         events = self._take_back(match)
         if not match.is_command:
-            return [*events, self.enter(match.text, match.start, self._now, match.confidence)]
+            return [*events, speller.enter(match.text, match.start, now, match.confidence)]
         if match.text == "repeat":
-            return [*events, Event("repeat", "", self._now)]
+            return [*events, Event("repeat", "", now)]
         if match.text == "delete":
-            return events + self.delete_letter()
-        events += super()._end_word(cut_short=False, hand_left=False)
+            return events + speller.delete_letter()
+        events += speller.end_word(cut_short=False)
         if match.text in SYMBOLS:
-            events.append(self.enter(SYMBOLS[match.text], match.start, self._now, match.confidence))
+            events.append(speller.enter(SYMBOLS[match.text], match.start, now, match.confidence))
         return events

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
@@ -29,7 +30,18 @@ class _Frame:
     chances: np.ndarray
 
 
+class Arbiter(Protocol):
+    """Has its say before a word ends by itself, as the same movement may have been something else."""
+
+    def before_word_ends(self, hand_left: bool) -> list[Event] | None:
+        """Events that come before the word's, or None to keep the word open."""
+
+    def reset(self) -> None:
+        """The hand has gone."""
+
+
 class Speller:
+    arbiter: Arbiter | None = None
     _now: float
     _hand: Hand | None
     _last: _Frame | None  # in which the hand was seen
@@ -47,6 +59,18 @@ class Speller:
     @property
     def spelling(self) -> bool:
         return bool(self._shown)
+
+    @property
+    def now(self) -> float:
+        return self._now
+
+    @property
+    def last_seen(self) -> _Frame | None:
+        return self._last
+
+    @property
+    def word(self) -> WordInProgress:
+        return self._word
 
     @property
     def digits(self) -> bool:
@@ -97,6 +121,24 @@ class Speller:
         self._word.delete_letter()
         return self._show(self._word.text)
 
+    def end_word(self, cut_short: bool = True) -> list[Event]:
+        """Ends the word now, whatever the arbiter would say."""
+        return self._end_word(cut_short) if self._last else []
+
+    def enter(self, text: str, start: float, end: float, confidence: float = 1.0) -> Word:
+        """A word that was not spelled, numbered among those that were."""
+        self._words += 1
+        return Word("word", text, end, self._words, start, confidence, (), ())
+
+    def take_back(self, since: float | None = None) -> list[Event]:
+        """Removes the letters from this time on, or the whole word."""
+        self.decoder.forget()
+        if since is None:
+            self._begin_word(self._word.holds.current)
+        else:
+            self._word.forget(since)
+        return self._show(self._word.text)
+
     def _reset(self) -> None:
         self._now = -math.inf
         self._previous: Word | None = None
@@ -106,6 +148,8 @@ class Speller:
     def _forget_hand(self) -> None:
         self._hand = self._last = None
         self._begin_word()
+        if self.arbiter:
+            self.arbiter.reset()
 
     def _begin_word(self, held: Hold | None = None) -> None:
         previous, expected = self._previous, Expected.ONLY_DIGITS if self._digits else Expected.ANYTHING
@@ -135,17 +179,21 @@ class Speller:
         self._hand = hand
 
     def _lose_hand(self) -> list[Event]:
-        events = self._end_word(cut_short=True, hand_left=True) if self._last else []
+        events = self._propose_end(cut_short=True, hand_left=True) if self._last else []
         self._forget_hand()
         return events
 
     def _follow_word(self) -> list[Event]:
         word = self._word
         if word.is_over or word.is_held_long:
-            return self._end_word(cut_short=not word.is_over, hand_left=False)
+            return self._propose_end(cut_short=not word.is_over, hand_left=False)
         return self._show(word.text) if self._shown or word.spelled > 0.5 else []
 
-    def _end_word(self, cut_short: bool, hand_left: bool) -> list[Event]:
+    def _propose_end(self, cut_short: bool, hand_left: bool) -> list[Event]:
+        before = self.arbiter.before_word_ends(hand_left) if self.arbiter else []
+        return [] if before is None else before + self._end_word(cut_short)
+
+    def _end_word(self, cut_short: bool) -> list[Event]:
         """If the word is `cut_short`, the decoder may still owe its last letter."""
         word, held = self._word, self._word.holds.current
         for step in self.decoder.leaving() if cut_short else ():

@@ -40,10 +40,10 @@ class Begin(Teaching):
         tutor, fields = self.tutor, self.fields()
         if "letters" in fields:
             letters = chosen_letters(self.line("letters", 1000), tutor.base)
-            return partial(LetterCourse, name, letters, tutor.base, tutor.finder)
+            return partial(LetterCourse, name, letters, tutor.base, tutor.reader.finder)
         is_command = fields.get("command") in COMMANDS
         text = self.line("command" if is_command else "phrase", MAX_PHRASE)
-        return partial(SignCourse, name, text, is_command, tutor.finder, tutor.base)
+        return partial(SignCourse, name, text, is_command, tutor.reader.finder, tutor.base)
 
     def _begin(self, name: str, make_course: Callable[[], Course]) -> PageLesson:
         course, service = make_course(), self.site.service
