@@ -12,13 +12,13 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 from torch import nn
 
+from handspell.clips.replay import Track
 from handspell.vision.hand import BONES, Hand
 
 CROP_SIDE, EPOCHS = 32, 8
 HOLD_SECONDS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1.0)
 STILL_SPEEDS = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 1.5)  # hand crops a second
 SHORTEST_STILL_SECONDS = 0.1
-Track = list[tuple[float, Hand | None]]
 
 svm = partial(SVC, C=100)
 mlp = partial(MLPClassifier, (128, 64), learning_rate_init=0.003, max_iter=60, random_state=0)
@@ -75,8 +75,8 @@ def fixed_hold(times: np.ndarray, letters: np.ndarray, speeds: np.ndarray, secon
 def motion_segments(times: np.ndarray, letters: np.ndarray, speeds: np.ndarray, limit: float) -> str:
     """Each stretch in which the hand is slower than the limit gives its commonest letter."""
     still = speeds < limit
-    held = [run for run in runs(still) if still[run[0]] and times[run[-1]] - times[run[0]] >= SHORTEST_STILL_SECONDS]
-    return "".join(Counter(letters[run]).most_common(1)[0][0] for run in held)
+    holds = [run for run in runs(still) if still[run[0]] and times[run[-1]] - times[run[0]] >= SHORTEST_STILL_SECONDS]
+    return "".join(Counter(letters[run]).most_common(1)[0][0] for run in holds)
 
 
 def runs(values: np.ndarray) -> list[list[int]]:
@@ -85,7 +85,7 @@ def runs(values: np.ndarray) -> list[list[int]]:
 
 def frames_of(track: Track, model: MLPClassifier) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The time, the letter and the joints' mean speed, for each frame that has a hand."""
-    seen = {seconds: hand for seconds, hand in track if hand}
+    seen = {seconds: hand for hand, seconds in track if hand}
     if len(seen) < 3:
         return np.empty(0), np.empty(0, str), np.empty(0)
     times, hands = np.array(list(seen)), list(seen.values())

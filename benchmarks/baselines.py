@@ -19,7 +19,6 @@ from baseline_methods import (
     HOLD_SECONDS,
     STILL_SPEEDS,
     SmallCnn,
-    Track,
     bone_directions,
     fixed_hold,
     frames_of,
@@ -33,6 +32,7 @@ from sklearn.exceptions import ConvergenceWarning
 from tqdm import tqdm
 
 from handspell import PhotoReader, Reader
+from handspell.clips.replay import Track, replay, replay_with_track
 from handspell.dataset import Recording, filed_recordings, listed_clips
 from handspell.evaluation.words import character_error
 from handspell.events import transcript
@@ -59,14 +59,6 @@ def cached(name: str, recordings: list[Recording], find: Callable[[Path], Any]) 
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(pickle.dumps(known))
     return {recording: known[recording] for recording in recordings}
-
-
-def track_hand(path: Path) -> Track:
-    reader, track = Reader(), []
-    for rgb, seconds in read_frames(path):
-        reader.feed(rgb, seconds)
-        track.append((seconds, reader.hand))
-    return track
 
 
 def unseen_classifier(path: Path | None, recordings: list[Recording]) -> Classifier:
@@ -139,10 +131,7 @@ def video_rows(looks: dict[Recording, list[Hand]], tracks: dict[Recording, Track
 
 def our_words(tracks: dict[Recording, Track]) -> dict[Recording, str]:
     speller = Speller(unseen_classifier(None, list(tracks)), Language())
-    return {
-        clip: transcript([event for seconds, hand in track for event in speller.feed(hand, seconds)] + speller.finish())
-        for clip, track in tracks.items()
-    }
+    return {clip: transcript(replay(speller, track)) for clip, track in tracks.items()}
 
 
 def is_scored(photo: Recording) -> bool:
@@ -165,7 +154,7 @@ def main(data: Path, every: int) -> None:
         raise click.ClickException(f"{data}: expected letter photos and word videos")
     reader = PhotoReader()
     looks = cached("photos", photos, lambda path: reader.look(load_photo(path)))
-    tracks = cached("words", clips, track_hand)
+    tracks = cached("tracks", clips, lambda path: replay_with_track(Reader(), read_frames(path))[1])
     ours = "Handspell", f"{our_photo_score(looks):.1%}", "", *word_cells(our_words(tracks))
 
     signers, missed = {photo.signer for photo in photos}, sum(not seen for seen in looks.values())

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from handspell.evaluation.scoring import replay
+from handspell.clips.replay import replay
 from handspell.evaluation.words import character_error
 from handspell.events import Word
 from handspell.spelling.classifier import Classifier

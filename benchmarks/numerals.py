@@ -13,9 +13,11 @@ from pathlib import Path
 import click
 import numpy as np
 
+from handspell.clips.keyframes import distances_from_median
+from handspell.clips.replay import Track, replay, tracked_hands
 from handspell.dataset import listed_clips
 from handspell.evaluation.landmark_files import takes
-from handspell.evaluation.scoring import DICTIONARY, replay
+from handspell.evaluation.scoring import DICTIONARY
 from handspell.evaluation.words import character_error
 from handspell.events import Word, transcript
 from handspell.labels import MOVING_LETTERS
@@ -44,21 +46,20 @@ KINDS = {
 
 
 def strangers_shapes(data: Path, random: np.random.Generator) -> Handshapes:
-    held = []
+    shown = []
     for clip in listed_clips(data / DICTIONARY):
         if len(clip.text) == 1:
-            tracker = Tracker()
-            hands = [tracker.update(rgb, seconds) for rgb, seconds in read_frames(clip.path)]
-            held.append((clip.signer, clip.text, [hand.points for hand in hands if hand]))
+            hands = tracked_hands(Tracker(), read_frames(clip.path))
+            shown.append((clip.signer, clip.text, [hand.points for hand, _ in hands]))
     for take in takes(data, DICTIONARY):
         if len(take.text) == 1:  # The hand rises and falls in these, so only its highest frames count.
             seen = take.points[np.isfinite(take.points[:, 0, 0])]
-            held.append((take.signer, take.text, list(seen[seen[:, 9, 1].argsort()[: len(seen) // 3]])))
+            shown.append((take.signer, take.text, list(seen[seen[:, 9, 1].argsort()[: len(seen) // 3]])))
     rows = []
-    for signer, text, frames in held:
+    for signer, text, frames in shown:
         if frames and text not in MOVING_LETTERS:
             poses = pose_of(np.array(frames))
-            typical = poses[np.abs(poses - np.median(poses, 0)).mean((1, 2)).argsort()[:4]]
+            typical = poses[distances_from_median(poses).argsort()[:4]]
             # A lone digit is shown from behind.
             typical = facing_the_camera(typical, random) if text.isdigit() else typical
             rows += [
@@ -73,10 +74,10 @@ def strangers_shapes(data: Path, random: np.random.Generator) -> Handshapes:
     return shapes
 
 
-def acted(words: list[str], shapes: Handshapes, random: np.random.Generator) -> list[tuple[Hand | None, float]]:
+def acted(words: list[str], shapes: Handshapes, random: np.random.Generator) -> Track:
     """The hand is lowered out of view between words."""
     signer, pace, fps = str(random.choice(shapes.signers)), random.uniform(1, 4), random.choice([15, 30])
-    frames: list[tuple[Hand | None, float]] = []
+    frames: Track = []
     for word in words:
         moves = Choreography(shapes, random, signer)
         moves.start_low()

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from handspell import Reader
+from handspell.clips.replay import replay
 from handspell.dataset import listed_clips
 from handspell.evaluation.words import character_error
 from handspell.events import Word, transcript
@@ -39,8 +40,8 @@ def main(data: Path) -> None:
         frames = list(read_frames(clip.path))
         for reader, spoil, readings in runs.values():
             seen = (spoil(rgb, seconds, number) for number, (rgb, seconds) in enumerate(frames))
-            events = [event for rgb, seconds in seen if rgb is not None for event in reader.feed(rgb, seconds)]
-            readings.append((clip.text, [event for event in events + reader.finish() if isinstance(event, Word)]))
+            events = replay(reader, (frame for frame in seen if frame[0] is not None))
+            readings.append((clip.text, [event for event in events if isinstance(event, Word)]))
     for name, (_, _, readings) in runs.items():
         said = character_error((label, transcript(words)) for label, words in readings)
         shown = character_error((label, " ".join(word.text for word in words)) for label, words in readings)

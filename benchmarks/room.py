@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from handspell import Reader
+from handspell.clips.replay import replay
 from handspell.dataset import Recording, listed_clips
 from handspell.events import transcript
 from handspell.media.frames import resize
@@ -91,7 +92,7 @@ def room(frames: list[Frame], neighbour: Neighbour, number: int) -> Iterator[Fra
 
 
 def said(reader: Reader, frames: Iterable[Frame]) -> list[str]:
-    return transcript([event for frame in frames for event in reader.feed(*frame)] + reader.finish()).split()
+    return transcript(replay(reader, frames)).split()
 
 
 def outcome(words: list[str], spelled: str) -> str:

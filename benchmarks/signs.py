@@ -16,6 +16,7 @@ import numpy as np
 from tqdm import tqdm
 
 from handspell import Reader
+from handspell.clips.replay import replay
 from handspell.dataset import Recording, listed_clips
 from handspell.events import Word
 from handspell.media.videos import read_frames
@@ -85,7 +86,7 @@ def score_built_in(reader: Reader, takes: Takes, folds: Path) -> None:
 def read_clip(reader: Reader, frames: list[tuple[np.ndarray, float]]) -> tuple[list[Word], float]:
     """The words, and the CPU seconds."""
     began = time.process_time()
-    events = [event for frame in frames for event in reader.feed(*frame)] + reader.finish()
+    events = replay(reader, frames)
     return [e for e in events if isinstance(e, Word) and e.kind == "word"], time.process_time() - began
 
 

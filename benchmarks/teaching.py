@@ -13,8 +13,8 @@ import click
 import numpy as np
 
 from handspell import PhotoReader, Reader
+from handspell.clips.replay import replay, replay_with_track
 from handspell.dataset import Recording, filed_recordings, listed_clips
-from handspell.evaluation.scoring import replay
 from handspell.evaluation.words import character_error
 from handspell.events import transcript
 from handspell.media.photos import load_photo
@@ -25,13 +25,11 @@ from handspell.profiles.encoding import decode, encode
 from handspell.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
 from handspell.spelling.classifier import Classifier
 from handspell.teaching.files import learn_folder
-from handspell.vision.hand import Hand
 
 SIGNERS = ("v03a", "v03b")
 LETTERS = "abcdefghiklmnopqrstuvwxy"
 TRIPLES = ["mnt", *(LETTERS[start : start + 3] for start in range(0, len(LETTERS), 3))]
 PHOTOS_TAUGHT, PHOTOS_SCORED = 2, 3
-Track = list[tuple[Hand | None, float]]
 
 
 def taught_from(clips: list[Recording]) -> Profile:
@@ -44,16 +42,6 @@ def taught_from(clips: list[Recording]) -> Profile:
 
 def only(letters: str, profile: Profile) -> list[LetterTake]:
     return [take for take in profile.letters if take.label in letters]
-
-
-def read(reader: Reader, clip: Recording) -> tuple[str, Track, float]:
-    events, track, cpu = [], [], 0.0
-    for rgb, seconds in read_frames(clip.path):
-        began = time.thread_time()
-        events += reader.feed(rgb, seconds)
-        cpu += time.thread_time() - began
-        track.append((reader.hand, seconds))
-    return transcript(events + reader.finish()), track, cpu
 
 
 def error(wanted: list[str], texts: list[str]) -> str:
@@ -71,11 +59,13 @@ def words(data: Path) -> Profile:
         click.echo(f"{signer}: learned from 26 clips in {time.process_time() - began:.1f} s of CPU")
         for clip in (clip for clip in clips if clip.kind == "word"):
             labelled.append(clip.text)
+            frames = list(read_frames(clip.path))
             for name, taught in (("untaught", Profile()), ("taught", profile)):
                 reader.set_profile(taught)
-                text, track, seconds = read(reader, clip)
-                texts[name].append(text)
-                cpu[name] += seconds
+                began = time.thread_time()
+                events, track = replay_with_track(reader, frames)
+                cpu[name] += time.thread_time() - began
+                texts[name].append(transcript(events))
             for triple in TRIPLES:
                 reader.set_profile(Profile(tuple(only(triple, profile))))
                 texts[f"only {triple}"].append(transcript(replay(reader.arbiter, track)))

@@ -1,6 +1,6 @@
 """Trains classifier.tflite, and for scoring, classifiers that each lack a fifth of the signers."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -24,6 +24,10 @@ def real_hands(sources: Sources) -> Examples:
     return gather(sources.data, LandmarkCache(CACHE / "landmarks"), sources.allows)
 
 
+def _is_outside(fold: int | None, signer: str) -> bool:
+    return fold_of(signer) != fold
+
+
 def _train(sources: Sources, paths: dict[int | None, Path]) -> None:
     """`paths` are for the fold that each model lacks."""
     landmarks = LandmarkCache(CACHE / "landmarks")
@@ -32,7 +36,7 @@ def _train(sources: Sources, paths: dict[int | None, Path]) -> None:
     render_fluent_letters(sources.data, CACHE / "posed")
     people = real_hands(sources) + gather(CACHE / "posed", landmarks, sources.allows)
     for fold, path in paths.items():
-        examples = people.of_signers(lambda signer, fold=fold: fold_of(signer) != fold) + rendered
+        examples = people.of_signers(partial(_is_outside, fold)) + rendered
         facts = facts_of(NAME, sources, set(examples.signers.tolist()))
         agreement = export(*train(examples), examples, path, **facts)
         click.echo(f"{path}: {len(examples.labels):,} hands; int8 agrees with float on {agreement:.1%}")

@@ -45,7 +45,7 @@ def _mistakes(classifier: Layers, strangers: Examples) -> np.ndarray:
 
 
 def stock_of(examples: Examples, material: scenes.Material) -> train_passes.Stock:
-    people = [examples.of_signers(lambda signer, half=half: half_of(signer) == half) for half in range(2)]
+    people = [examples.of_signers(lambda x: half_of(x) == 0), examples.of_signers(lambda x: half_of(x) == 1)]
     labels = list(ticks.SHAPES)
     classifiers = [
         handshapes.train_on_joints(other + exact_forms(), labels, 256, _CLASSIFIER_EFFORT) for other in people[::-1]

@@ -61,7 +61,9 @@ def word_shares(folder: Path) -> Counter[str]:
         add({word: len(word) ** -2 for word in words if len(word) > 1}, share)  # People spell short words most.
     with tarfile.open(next(folder.glob("names-*.tar.gz"))) as archive:
         for name, share in NAME_SHARES.items():
-            rows = [line.split() for line in archive.extractfile(f"names-0.3.0/names/{name}")][:SURNAMES]
+            table = archive.extractfile(f"names-0.3.0/names/{name}")
+            assert table
+            rows = [line.split() for line in table][:SURNAMES]
             add({row[0].decode(): (float(row[1]) + 0.001) ** 0.7 for row in rows}, share)
     return shares
 

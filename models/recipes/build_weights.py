@@ -22,8 +22,9 @@ from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
 from handspell import Reader
+from handspell.clips.replay import Track, replay, replay_with_track
 from handspell.dataset import Recording, listed_clips
-from handspell.evaluation.scoring import DICTIONARY, clip_key, replay
+from handspell.evaluation.scoring import DICTIONARY, clip_key
 from handspell.events import Event
 from handspell.media.videos import read_frames
 from handspell.spelling.classifier import Classifier, log_softmax
@@ -47,8 +48,6 @@ MOST_COST_TO_CODES = 0.008  # of their characters
 LEAST_PRECISION = 0.95  # of the words that are said
 CODE_SHARE = 0.2  # of what is spelled
 _UNFITTED = Weights(1.0, 1.0, 0.5, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
-
-Track = list[tuple[Hand | None, float]]
 
 
 class Ciphered(Language):
@@ -79,12 +78,7 @@ def fitting_clips(data: Path) -> list[Recording]:
 def tracked(clips: list[Recording]) -> Iterator[tuple[str, Track]]:
     reader = Reader()
     for clip in tqdm(clips, "Tracking", disable=None, leave=False):
-        track = []
-        for rgb, seconds in read_frames(clip.path):
-            reader.feed(rgb, seconds)
-            track.append((reader.hand, seconds))
-        reader.finish()
-        yield clip.text, track
+        yield clip.text, replay_with_track(reader, read_frames(clip.path))[1]
 
 
 def harder(track: Track, random: np.random.Generator) -> Iterator[Track]:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from handspell.clips.replay import hand_of
 from handspell.evaluation.landmark_files import takes
 from handspell.events import Event, transcript
 from handspell.signs.arbiter import SignArbiter
 from handspell.signs.sign import SignTake
-from handspell.vision.hand import Hand
 
 ASSUMED_FPS = 15  # The sources did not record their frame rates, which are likely 10 to 30.
 _SAME_SIGN = {"thanks": "thank you", "iloveyou": "i love you"}
@@ -29,7 +29,7 @@ class LabelledTake:
     def read_by(self, arbiter: SignArbiter, fps: float = ASSUMED_FPS) -> str:
         events: list[Event] = []
         for number, both in enumerate(self.hands):
-            first, other = (None if np.isnan(points).any() else Hand(points) for points in both)
+            first, other = map(hand_of, both)
             events += arbiter.feed(first, number / fps, other if arbiter.wants_other_hand else None)
         return transcript(events + arbiter.finish())
 

@@ -6,13 +6,14 @@ from signs.acting import HORNS, chained, joints, play
 from handspell.appliance.readers import build_photo_reader, build_reader
 from handspell.appliance.settings import Settings, load_settings, save_settings
 from handspell.appliance.tutor import Tutor
+from handspell.clips.replay import replay
 from handspell.errors import HandspellError
 from handspell.events import transcript
 from handspell.web.preferences import save_words
 
 
 def read(reader, frames):
-    return transcript([event for frame in frames for event in reader.feed(*frame)] + reader.finish())
+    return transcript(replay(reader, frames))
 
 
 def test_a_command_and_the_box_read_with_the_profile_in_use(tmp_path):

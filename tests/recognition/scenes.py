@@ -3,16 +3,15 @@
 from rendered_hand import POSES, draw
 
 from handspell import Reader
-from handspell.evaluation.scoring import replay
+from handspell.clips.replay import hand_of, replay
 from handspell.events import transcript
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.speller import Speller
-from handspell.vision.hand import Hand
 
 
 def events_of(frames, **options):
     reader = Reader(**options)
-    return [event for rgb, seconds in frames for event in reader.feed(rgb, seconds)] + reader.finish()
+    return replay(reader, frames)
 
 
 def read(frames, **options):
@@ -20,7 +19,7 @@ def read(frames, **options):
 
 
 def spelled_from_joints(performance, language, fps=30):
-    hands = ((None if points is None else Hand(points), seconds) for points, seconds in performance.joints(fps))
+    hands = ((hand_of(points), seconds) for points, seconds in performance.joints(fps))
     return transcript(replay(Speller(Classifier(), language), hands))
 
 

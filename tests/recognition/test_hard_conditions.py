@@ -10,12 +10,12 @@ from rendered_hand import POSES, Performance, draw, spell
 from rendered_hand.render import joint_pixels
 
 from handspell import PhotoReader
+from handspell.clips.replay import hand_of, replay
 from handspell.events import transcript
 from handspell.media.videos import read_frames
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.speller import Speller
 from handspell.vision.finder import HandFinder, views_of
-from handspell.vision.hand import Hand
 from handspell.vision.palms import PalmDetector, View
 from handspell.vision.region import Region
 from handspell.vision.tracker import Tracker
@@ -40,9 +40,7 @@ def test_a_hand_that_is_taken_for_the_other_for_two_frames():
     frames = list(Performance("table").joints())
     for points, _ in frames[40:42]:
         points[:, 0] = 2 * points[:, 0].mean() - points[:, 0]
-    speller = Speller(Classifier(), None)
-    events = [event for points, t in frames for event in speller.feed(None if points is None else Hand(points), t)]
-    assert transcript(events + speller.finish()) == "table"
+    assert transcript(replay(Speller(Classifier(), None), ((hand_of(points), t) for points, t in frames))) == "table"
 
 
 def test_overlapping_palm_boxes_are_one_hand():

@@ -3,8 +3,8 @@
 import numpy as np
 from rendered_hand import POSES, Performance, joint_pixels
 
+from handspell.clips.replay import hand_of
 from handspell.signs.sign import Sign, SignTake
-from handspell.vision.hand import Hand
 
 FPS = 30
 HORNS = np.vstack([POSES["l"][:4], POSES["i"][4:]])  # I love you
@@ -67,6 +67,6 @@ def taught(name, text, is_command=False):
 def play(arbiter, first, other=None, every=1):
     events = []
     for number in range(0, len(first), every):
-        hand, second = (None if p is None else Hand(p) for p in (first[number], other and other[number]))
+        hand, second = (hand_of(p) for p in (first[number], other and other[number]))
         events += arbiter.feed(hand, number / FPS, second)
     return events + arbiter.finish()

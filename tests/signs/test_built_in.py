@@ -6,6 +6,7 @@ from signs.acting import HORNS, chained, joints, play, spelled
 
 from handspell import Reader
 from handspell.appliance.settings import SignSettings
+from handspell.clips.replay import replay
 from handspell.dataset import listed_clips
 from handspell.events import Word, transcript
 from handspell.media.videos import read_frames
@@ -87,7 +88,7 @@ def test_real_clips_of_people_not_trained_on(data):
     clips = [clip for clip in listed_clips(data) if clip.kind == "sign" and clip.text in texts]
     assert len(clips) == 8
     for clip in clips:
-        events = [event for frame in read_frames(clip.path) for event in reader.feed(*frame)] + reader.finish()
+        events = replay(reader, read_frames(clip.path))
         signs = [event.text for event in events if isinstance(event, Word) and not event.letters]
         assert signs in ([], [clip.text]), clip.path.name
         missed += [(clip.signer, clip.text)] * (clip.text != "milk" and not signs)
@@ -100,7 +101,7 @@ def test_no_sign_is_read_into_typing_or_talk(data):
     clips = [clip for clip in listed_clips(data) if clip.kind == "negative"]
     assert len(clips) == 8
     for clip in clips:
-        events = [event for frame in read_frames(clip.path) for event in reader.feed(*frame)] + reader.finish()
+        events = replay(reader, read_frames(clip.path))
         signs = {event.text for event in events if isinstance(event, Word) and not event.letters}
         # One swing of a wave is HELLO, which is why that sign is off by default.
         assert signs <= ({"hello"} if "wave" in clip.path.name else set()), clip.path.name

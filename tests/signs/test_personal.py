@@ -8,13 +8,13 @@ from signs.acting import FPS, chained, joints, lowered, moved, play, signed, spe
 from handspell import Reader
 from handspell.appliance.modes import Modes, Speaks
 from handspell.appliance.settings import Settings
+from handspell.clips.replay import hand_of, replay
 from handspell.events import transcript
 from handspell.hardware.camera import Frame
 from handspell.signs.personal import check_take
 from handspell.signs.recording import SignRecorder
 from handspell.signs.sign import MAX_SIGNS, Sign, SignError, SignTake
 from handspell.spelling.classifier import Classifier
-from handspell.vision.hand import Hand
 
 PHRASES = {"circle": "Could I have some water?", "knock": "Yes", "shake": "Same here", "horns": "I love you"}
 
@@ -101,7 +101,7 @@ def test_a_symbol_that_is_entered_ends_the_word_and_the_held_letter_is_not_read_
     reader, events, poses = Reader(literal=True), [], chained(spelled("cab"), [POSES["b"]] * 20, spelled("le"))
     pressed_at = len(chained(spelled("cab"))) - len(lowered())
     for number, points in enumerate(joints(poses)):
-        events += reader.arbiter.feed(None if points is None else Hand(points), number / FPS)
+        events += reader.arbiter.feed(hand_of(points), number / FPS)
         if number == pressed_at:
             events += reader.enter("@", number / FPS)
     words = [event for event in events + reader.finish() + reader.enter(".", 0) if event.kind == "word"]
@@ -151,7 +151,7 @@ def test_a_two_handed_sign_is_taught_and_read_from_pictures_and_needs_both_hands
     reader.set_signs([Sign("Work", takes)])
 
     def read(frames):
-        return transcript([event for frame in frames for event in reader.feed(*frame)] + reader.finish())
+        return transcript(replay(reader, frames))
 
     frames = list(two_hands(1))
     assert read(frames) == "Work"
@@ -162,7 +162,7 @@ def test_a_second_hand_is_looked_for_only_while_a_two_handed_sign_may_be_under_w
     def share_of_frames(own, *parts):
         arbiter, wanted = Reader(signs=own).arbiter, []
         for number, points in enumerate(joints(chained(*parts))):
-            arbiter.feed(None if points is None else Hand(points), number / FPS)
+            arbiter.feed(hand_of(points), number / FPS)
             wanted.append(arbiter.wants_other_hand)
         return np.mean(wanted)
 

@@ -9,6 +9,7 @@ from rendered_hand import spell
 from handspell.appliance.settings import Settings, load_settings
 from handspell.appliance.status import Mode
 from handspell.appliance.tutor import Tutor
+from handspell.clips.replay import replay
 from handspell.profiles import store
 from handspell.profiles.profile import Profile
 from handspell.teaching.courses import LetterCourse
@@ -29,7 +30,7 @@ def tutor():
 
 def word(tutor, frames):
     tutor.refresh()
-    events = [event for rgb, seconds in frames for event in tutor.feed(rgb, seconds)] + tutor.finish()
+    events = replay(tutor, frames)
     (said,) = (event for event in events if event.kind == "word")
     return said
 

@@ -87,7 +87,7 @@ def test_the_int8_graph_taken_a_step_at_a_time_follows_its_float_original(episod
 
 @pytest.mark.parametrize("number", ["2", "10", "11", "12", "14", "15", "17", "20", "25", "77", "300"])
 def test_the_shipped_decoder_reads_the_numbers_that_move(shapes, number):
-    from handspell.evaluation.scoring import replay
+    from handspell.clips.replay import replay
     from handspell.spelling.classifier import Classifier
     from handspell.spelling.speller import Speller
     from handspell.vision.hand import Hand

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from handspell.spelling.features import states_of
-from handspell.vision.hand import Hand
+from handspell.vision.lookback import TimedHand
 
 FRAMES_A_TAKE = 8
 _MOST_COMPARED = 400
@@ -15,21 +15,33 @@ _LOWERED_PALMS = 1.5
 _LONGEST_FRAME_SECONDS = 0.2
 
 
-def held_frames(seen: Sequence[tuple[float, Hand]]) -> tuple[list[int], float]:
+def longest_hold(seen: Sequence[TimedHand]) -> tuple[list[int], float]:
     """Indexes spread over the longest hold at the height of spelling, and how many seconds that lasted."""
     if not seen:
         return [], 0.0
     indexes = np.arange(0, len(seen), -(-len(seen) // _MOST_COMPARED))
-    times = np.array([seconds for seconds, _ in seen])
+    times = np.array([seconds for _, seconds in seen])
     lengths = np.add.reduceat(np.minimum(np.diff(times, append=times[-1]), _LONGEST_FRAME_SECONDS), indexes)
-    states = states_of(np.array([seen[index][1].points for index in indexes]))
+    states = states_of(np.array([seen[index][0].points for index in indexes]))
     place, size, pose = states[:, :2], states[:, 2], states[:, 3:]
     alike = (_squares(pose) < 21 * _SAME_POSE**2) & (_squares(place) < (_SAME_PLACE * size) ** 2)
-    held = alike @ lengths
-    pauses = np.flatnonzero(held >= min(_PAUSE_SECONDS, held.max()))
+    durations = alike @ lengths
+    pauses = np.flatnonzero(durations >= min(_PAUSE_SECONDS, durations.max()))
     top = pauses[place[pauses, 1].argmin()]
-    best = np.where(place[:, 1] < place[top, 1] + _LOWERED_PALMS * size[top], held, -1).argmax()
-    return spread(indexes[alike[best]].tolist(), FRAMES_A_TAKE), float(held[best])
+    best = np.where(place[:, 1] < place[top, 1] + _LOWERED_PALMS * size[top], durations, -1).argmax()
+    return spread(indexes[alike[best]].tolist(), FRAMES_A_TAKE), float(durations[best])
+
+
+def near_median(seen: Sequence[TimedHand], count: int) -> list[int]:
+    """Indexes spread over the frames near the clip's median pose. They vary more than a hold's, as training wants."""
+    distances = distances_from_median(np.array([hand.points[:, :2] for hand, _ in seen]))
+    near = np.flatnonzero(distances <= np.quantile(distances, 0.6))
+    indexes: list[int] = near[np.linspace(0, len(near) - 1, count).astype(int)].tolist()
+    return indexes
+
+
+def distances_from_median(poses: np.ndarray) -> np.ndarray:
+    return np.abs(poses - np.median(poses, 0)).mean((1, 2))
 
 
 def spread(items: list[int], most: int) -> list[int]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
+from handspell.clips.replay import Track, hand_of, replay
 from handspell.dataset import Recording, filed_recordings, listed_clips
 from handspell.errors import HandspellError
 from handspell.evaluation.landmark_files import Take, takes
@@ -18,8 +18,6 @@ from handspell.media.videos import open_video
 from handspell.photo import PhotoReader, name_shape
 from handspell.reader import Reader
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.speller import Speller
-from handspell.vision.hand import Hand
 from handspell.vision.model import MODELS, read_model
 
 DICTIONARY, TALKING = "dictionary", "talking"  # folders that are scored apart
@@ -50,12 +48,8 @@ def _fps(take: Take) -> float:
     return take.fps if take.fps > 0 else _ASSUMED_FPS
 
 
-def frames_of(take: Take) -> list[tuple[Hand | None, float]]:
-    return [(None if np.isnan(points).any() else Hand(points), n / _fps(take)) for n, points in enumerate(take.points)]
-
-
-def replay(speller: Speller, frames: Iterable[tuple[Hand | None, float]]) -> list[Event]:
-    return [event for hand, seconds in frames for event in speller.feed(hand, seconds)] + speller.finish()
+def frames_of(take: Take) -> Track:
+    return [(hand_of(points), n / _fps(take)) for n, points in enumerate(take.points)]
 
 
 def _words_in(events: list[Event]) -> tuple[Word, ...]:
@@ -107,8 +101,7 @@ class Scorer:
         medium = "photo" if recording.path.suffix.lower() in _PHOTO_SUFFIXES else "clip"
         try:
             if video := open_video(recording.path):
-                events = [event for rgb, seconds in video.frames for event in self.reader.feed(rgb, seconds)]
-                words = _words_in(events := events + self.reader.finish())
+                words = _words_in(events := replay(self.reader, video.frames))
                 trained_on |= recording.signer in self._decoder_saw or clip_key(recording.path) in self._fitted_on
                 return Result(recording, "clip", transcript(events), trained_on, True, None, words, video.seconds, part)
             looks = self.photos.look(load_photo(recording.path))

@@ -45,6 +45,8 @@ def _needed_amid_movement(match: Match) -> float:
 class SignArbiter:
     """Spelling goes on while a sign is made, and its letters are taken back when the sign is recognised."""
 
+    _best: Match | None
+
     def __init__(self, speller: Speller) -> None:
         self._speller, speller.arbiter = speller, self
         self.use(())
@@ -75,7 +77,7 @@ class SignArbiter:
     def reset(self) -> None:
         self.wants_other_hand = False  # Looking for it costs as much as all the rest.
         self._resampler: Resampler = Resampler()
-        self._best: Match | None = None
+        self._best = None
         self._said: Match | None = None
         self._improved_at = self._no_edit_at = -math.inf
         self._seen_since = math.inf

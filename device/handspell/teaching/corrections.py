@@ -33,8 +33,8 @@ class RecentWords:
         times = np.array([seconds for seconds, _ in self._frames])
         self._words[word.id] = []
         for letter in word.letters:
-            held = spread(list(range(*times.searchsorted([letter.start, letter.end]))), _FRAMES_A_LETTER)
-            self._words[word.id].append((letter.text, np.array([self._frames[index][1] for index in held])))
+            chosen = spread(list(range(*times.searchsorted([letter.start, letter.end]))), _FRAMES_A_LETTER)
+            self._words[word.id].append((letter.text, np.array([self._frames[index][1] for index in chosen])))
         if len(self._words) > WORDS_KEPT:
             del self._words[next(iter(self._words))]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from handspell.clips.keyframes import held_frames
+from handspell.clips.keyframes import longest_hold
 from handspell.labels import folder_name
 from handspell.profiles import store
 from handspell.profiles.classifier import personalised
@@ -38,7 +38,7 @@ class LetterCourse:
         store.load_or_new(profile)  # A profile that cannot be saved to is refused before the first take.
         self.prompts = list(letters)
         self._profile, self._base, self._tracker = profile, base, Tracker(finder)
-        self._seen: list[tuple[float, Hand]] = []
+        self._seen: list[tuple[Hand, float]] = []
 
     def begin_take(self) -> None:
         self._seen = []
@@ -46,15 +46,15 @@ class LetterCourse:
     def see(self, rgb: np.ndarray, seconds: float, recording: bool) -> Hand | None:
         hand = self._tracker.update(rgb, seconds, spelling=recording)
         if hand and recording:
-            self._seen.append((seconds, hand))
+            self._seen.append((hand, seconds))
         return hand
 
     def keep(self, prompt: str) -> str:
-        indexes, seconds = held_frames(self._seen)
+        indexes, seconds = longest_hold(self._seen)
         if seconds < _LEAST_HELD_SECONDS:
-            in_view = self._seen and self._seen[-1][0] - self._seen[0][0] > self.take_seconds / 2
+            in_view = self._seen and self._seen[-1][1] - self._seen[0][1] > self.take_seconds / 2
             raise TakeError("The hand did not keep still." if in_view else _NO_HAND)
-        take = LetterTake(prompt, np.array([self._seen[index][1].points for index in indexes]))
+        take = LetterTake(prompt, np.array([self._seen[index][0].points for index in indexes]))
 
         def with_take(profile: Profile) -> Profile:
             if other := Lookalikes([old for old in profile.letters if not old.correction]).of(take):

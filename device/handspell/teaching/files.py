@@ -9,7 +9,8 @@ from urllib.parse import unquote
 import numpy as np
 from tqdm import tqdm
 
-from handspell.clips.keyframes import held_frames, spread
+from handspell.clips.keyframes import longest_hold, spread
+from handspell.clips.replay import tracked_hands
 from handspell.errors import HandspellError
 from handspell.labels import clean_label
 from handspell.media import MediaError
@@ -54,7 +55,7 @@ def learn_folder(folder: Path, known: Profile, model: Path | None = None) -> Fol
     with tqdm(desc="Learning", total=len(letters) + len(phrases), disable=None, leave=False) as bar:
         for label, sources in letters.items():
             for source in reader.some(shown(label), sources, MAX_TAKES_A_LABEL):
-                if (points := reader.attempt(source, reader.held_shape)) is not None:
+                if (points := reader.attempt(source, reader.still_shape)) is not None:
                     taken[LetterTake(label, points)] = source.path
             bar.update()
         reader.keep_distinct(taken, known)
@@ -109,12 +110,11 @@ class _FolderReader:
             self.result.notes.append(f"{source.path}: {error}")
         return None
 
-    def held_shape(self, path: str, video: Video | None) -> np.ndarray | None:
+    def still_shape(self, path: str, video: Video | None) -> np.ndarray | None:
         if video:
-            tracker = Tracker(self._photos.finder)
             # Without the appearance, which is most of a hand's memory.
-            seen = [(t, Hand(hand.points)) for rgb, t in video.frames if (hand := tracker.update(rgb, t))]
-            hands = [seen[index][1] for index in held_frames(seen)[0]]
+            seen = [(Hand(hand.points), t) for hand, t in tracked_hands(Tracker(self._photos.finder), video.frames)]
+            hands = [seen[index][0] for index in longest_hold(seen)[0]]
         else:
             hands = self._photos.look(load_photo(path))
         return np.array([hand.points for hand in hands]) if hands else None

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from handspell.clips.keyframes import near_median
+from handspell.clips.replay import tracked_hands
 from handspell.media.photos import load_photo
 from handspell.media.videos import open_video, read_frames
 from handspell.state import write_atomically
@@ -55,9 +57,8 @@ def _save(hands: list[Hand], path: Path) -> None:
 
 def _extract(path: Path, finder: HandFinder, variants: int, random: np.random.Generator) -> list[Hand]:
     if video := open_video(path):
-        tracker = Tracker(finder)
-        seen = [(seconds, hand) for rgb, seconds in video.frames if (hand := tracker.update(rgb, seconds))]
-        chosen = _held_frames(seen)
+        seen = list(tracked_hands(Tracker(finder), video.frames))
+        chosen = {seen[index][1]: seen[index][0] for index in near_median(seen, _FRAMES_A_CLIP)} if seen else {}
         pictures = [(rgb, chosen[seconds]) for rgb, seconds in read_frames(path) if seconds in chosen]
     else:
         rgb = load_photo(path)
@@ -67,13 +68,3 @@ def _extract(path: Path, finder: HandFinder, variants: int, random: np.random.Ge
         varied = (finder.landmarker.locate(*varied_view(rgb, hand, n % 2 == 0, random)) for n in range(variants))
         hands += [hand, *(other for other in varied if other.presence > MIN_PRESENCE)]
     return hands
-
-
-def _held_frames(seen: list[tuple[float, Hand]]) -> dict[float, Hand]:
-    """Frames near the clip's median pose, which leaves out the hand rising and falling."""
-    if not seen:
-        return {}
-    poses = np.array([hand.points[:, :2] for _, hand in seen])
-    distances = np.abs(poses - np.median(poses, 0)).mean((1, 2))
-    held = np.flatnonzero(distances <= np.quantile(distances, 0.6))
-    return dict(seen[index] for index in held[np.linspace(0, len(held) - 1, _FRAMES_A_CLIP).astype(int)])

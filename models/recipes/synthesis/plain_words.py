@@ -40,19 +40,20 @@ def _performed(fps: float, times: np.ndarray, random: np.random.Generator) -> tu
 
 
 def _cut_together(fps: float, random: np.random.Generator) -> tuple[list[np.ndarray | None], Script]:
-    pace, hands, marks = random.uniform(0.7, 2.5), [], []
+    hands: list[np.ndarray | None] = []
+    pace, marks = random.uniform(0.7, 2.5), []
     for letter in random.permutation(_STILL)[: random.integers(1, 5)].tolist():
         pose = POSES[letter].copy()
         pose[5, :3] += random.normal(0, 12, 3) * random.integers(2)
         count = max(round(fps / pace * random.uniform(0.6, 2)), 2)
         marks.append(Mark(letter, len(hands) / fps, (len(hands) + count - 1) / fps))
-        held: list[np.ndarray | None] = [joint_pixels(pose)] * count
+        shown: list[np.ndarray | None] = [joint_pixels(pose)] * count
         if fps > 12 and count > 10 and random.random() < 0.3:  # a flicker, or a dropout
-            held[random.integers(3, count - 3)] = joint_pixels(POSES[random.choice(_STILL)])
+            shown[random.integers(3, count - 3)] = joint_pixels(POSES[random.choice(_STILL)])
         if fps > 12 and count > 10 and random.random() < 0.2:
             start, lost = random.integers(3, count - 5), random.integers(1, 4)
-            held[start : start + lost] = [None] * lost
-        hands += held
+            shown[start : start + lost] = [None] * lost
+        hands += shown
     return hands, Script(pace, [marks], [(mark.start, mark.end) for mark in marks])
 
 

@@ -36,13 +36,13 @@ class Material:
     words: Sequence[str] = ()
     durations: np.ndarray | None = None
     traced: dict[str, list[np.ndarray]] = field(default_factory=dict)
-    held: Sequence[Take] = ()
+    letters: Sequence[Take] = ()
     signs: Sequence[Take] = ()
     talk: Sequence[Take] = ()
 
     @property
     def signers(self) -> set[str]:
-        return {take.signer for take in (*self.held, *self.signs, *self.talk)}
+        return {take.signer for take in (*self.letters, *self.signs, *self.talk)}
 
 
 def material_in(data: Path, may_train_on: Callable[[str], bool]) -> Material:
@@ -128,8 +128,8 @@ class Scene:
     def _word(self, spelling: Spelling) -> None:
         moves, random, before = self.moves, self._random, len(spelling.marks)
         text = self._text()
-        if len(text) == 1 and self._material.held and self._traces and not self.digits and random.random() < 0.3:
-            take = moves.one_of(list(self._material.held))
+        if len(text) == 1 and self._material.letters and self._traces and not self.digits and random.random() < 0.3:
+            take = moves.one_of(list(self._material.letters))
             later, start = take.points[len(take.points) // 3 :], moves.now + 0.5 * bool(moves.keys)
             moves.replay(later, len(later) / random.uniform(0.8, 2.5), 0.5)
             self.words.append([Mark(take.text, start, moves.now)])
