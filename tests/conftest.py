@@ -23,3 +23,11 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HANDSPELL_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def pi(tmp_path):
+    from fakes.process import Pi  # Some checks run this file where there is no gpiozero.
+
+    with Pi(tmp_path) as pi:
+        yield pi

@@ -1,6 +1,5 @@
 import pytest
 from fakes.box import Box
-from fakes.process import Pi
 
 from handspell.appliance import capture, lights, oled, service, speech
 from handspell.hardware import camera
@@ -18,9 +17,3 @@ def box(tmp_path, monkeypatch):
     box = Box(tmp_path, monkeypatch)
     yield box
     box.close()
-
-
-@pytest.fixture
-def pi(tmp_path):
-    with Pi(tmp_path) as pi:
-        yield pi

@@ -290,7 +290,7 @@ def test_the_switch_ends_the_word_as_it_was_begun_and_does_nothing_twice():
     assert signer.show("2" + PAUSE).said == ["bed", "12"]
 
 
-def test_number_mode_stays_off_in_a_lesson_and_while_the_camera_is_lent():
+def test_number_mode_stays_off_in_a_lesson_and_while_suspended():
     signer = Signer().press()
     signer.modes.follow_lesson(Lesson(SimpleNamespace(prompts=["a"], instruction="")))
     signer.modes.set_digits(True)

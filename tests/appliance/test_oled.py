@@ -26,7 +26,7 @@ def wait_for_screen(oled, *lines, badge=""):
     wait_for(lambda: oled.on and (oled.pixels == expected).all())
 
 
-def test_it_shows_letters_words_and_hints_and_is_let_go_when_lent(box, oled):
+def test_it_shows_letters_words_and_hints_and_is_let_go_when_suspended(box, oled):
     box.boot(always=True).service.broadcast.add(OledListener(DisplaySettings()))
     box.show("hi")
     wait_for_screen(oled, "hand seen", "hi_")

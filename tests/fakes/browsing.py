@@ -38,22 +38,24 @@ class SlowLink:
     """Holds the page's requests to one address until `deliver`."""
 
     def __init__(self, page, name):
-        self.held, self._page, self._pattern = [], page, f"**/api/{name}"
-        page.route(self._pattern, lambda route: self.held.append(route) if self._is_held(route) else route.fallback())
+        self.pending, self._page, self._pattern = [], page, f"**/api/{name}"
+        page.route(
+            self._pattern, lambda route: self.pending.append(route) if self._is_delayed(route) else route.fallback()
+        )
 
     def deliver(self, lose_answers=False):
-        while not self.held:
+        while not self.pending:
             self._page.wait_for_timeout(5)
-        held, self.held = self.held, None
-        for route in held:
+        pending, self.pending = self.pending, None
+        for route in pending:
             if lose_answers:
                 route.fetch()
                 route.abort()
             else:
                 route.continue_()
 
-    def _is_held(self, route):
-        return self.held is not None and route.request.method == "POST"
+    def _is_delayed(self, route):
+        return self.pending is not None and route.request.method == "POST"
 
 
 def stop_following(page):

@@ -8,7 +8,6 @@ import pytest
 from fakes import wait_for
 from fakes.box import Box
 from fakes.browsing import PHONE, SETUP_SCRIPT, press
-from fakes.process import Pi
 from fakes.reader import ScriptedReader
 from fakes.visitor import Visitor, free_port
 
@@ -105,12 +104,6 @@ def unserved(tmp_path, monkeypatch):
 @pytest.fixture
 def box(unserved):
     return unserved.serve().pair()
-
-
-@pytest.fixture
-def pi(tmp_path):
-    with Pi(tmp_path) as pi:
-        yield pi
 
 
 @pytest.fixture(scope="session")

@@ -96,7 +96,7 @@ def test_on_a_slow_link_stop_shows_at_once_and_delete_takes_only_the_letter_that
     expect(page.get_by_role("alert")).to_contain_text("Nothing was deleted")
     press(page, "Stop")
     button(page, "Stopping…").press("Enter")
-    assert len(stopping.held) <= 1
+    assert len(stopping.pending) <= 1
     stopping.deliver()
     expect(page.locator("#toggle")).to_have_text("Start")
     assert wait_for(box.words) == ["cat"]

@@ -22,7 +22,7 @@ from handspell.profiles import store
 from handspell.profiles.encoding import decode
 from handspell.profiles.profile import LetterTake, Profile
 
-SAVED = Path(__file__).parents[1] / "teaching" / "format-1.json"
+SAVED = Path(__file__).parents[1] / "profiles" / "format-1.json"
 
 
 @pytest.fixture

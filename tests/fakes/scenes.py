@@ -23,7 +23,7 @@ def spelled_from_joints(performance, language, fps=30):
     return transcript(replay(Speller(Classifier(), language), hands))
 
 
-def held(*shapes_and_seconds, fps=30):
+def cut_together(*shapes_and_seconds, fps=30):
     """Each shape follows the last with no frames between them."""
     pictures = [draw(POSES[shape]) for shape, seconds in shapes_and_seconds for _ in range(round(seconds * fps))]
     return [(picture, number / fps) for number, picture in enumerate(pictures)]

@@ -1,9 +1,9 @@
 """The rendered hand is trained on, so none of this is a score."""
 
 import pytest
+from fakes.scenes import events_of, read
 from hypothesis import given
 from hypothesis import strategies as st
-from recognition.scenes import events_of, read
 from rendered_hand import spell
 
 from handspell import Reader

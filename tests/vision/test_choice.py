@@ -6,7 +6,7 @@ from unittest import mock
 import cv2
 import numpy as np
 import pytest
-from recognition.scenes import events_of, read
+from fakes.scenes import events_of, read
 from rendered_hand import POSES, Performance, draw
 
 from handspell import Reader

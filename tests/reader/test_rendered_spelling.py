@@ -4,9 +4,9 @@ from string import ascii_lowercase
 
 import numpy as np
 import pytest
+from fakes.scenes import cut_together, events_of, read, spelled_from_joints
 from hypothesis import given
 from hypothesis import strategies as st
-from recognition.scenes import events_of, held, read, spelled_from_joints
 from rendered_hand import POSES, Performance, draw, spell
 
 from handspell import PhotoReader, Reader
@@ -79,7 +79,7 @@ def test_a_wave_says_nothing():
 
 @pytest.mark.parametrize("letter", "idov")
 def test_a_long_still_hold_is_that_one_letter(letter):
-    assert read(held((letter, 20), fps=10)) == letter
+    assert read(cut_together((letter, 20), fps=10)) == letter
 
 
 def test_letters_show_and_words_end_promptly():
@@ -92,7 +92,7 @@ def test_letters_show_and_words_end_promptly():
 
 
 def test_delete_and_discard_while_the_letter_is_still_held():
-    reader, frames = Reader(literal=True), held(("b", 0.8), ("l", 1.2))
+    reader, frames = Reader(literal=True), cut_together(("b", 0.8), ("l", 1.2))
     for rgb, seconds in frames[:42]:
         reader.feed(rgb, seconds)
     assert [event.text for event in reader.delete_letter()] == ["b"]

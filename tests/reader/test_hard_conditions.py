@@ -5,7 +5,7 @@ from unittest import mock
 import cv2
 import numpy as np
 import pytest
-from recognition.scenes import events_of, held, read
+from fakes.scenes import cut_together, events_of, read
 from rendered_hand import POSES, Performance, draw, spell
 from rendered_hand.render import joint_pixels
 
@@ -63,12 +63,12 @@ def test_a_second_hand_that_enters_in_mid_word_is_ignored():
 
 
 def test_letters_with_no_frames_between_them():
-    assert read(held(("s", 0.5), ("d", 0.5), ("a", 0.5), ("b", 0.5), fps=8), literal=True) == "sdab"
+    assert read(cut_together(("s", 0.5), ("d", 0.5), ("a", 0.5), ("b", 0.5), fps=8), literal=True) == "sdab"
 
 
 @pytest.mark.parametrize("lost", [1, 2, 3])
 def test_flicker_and_a_dropout_change_nothing(lost):
-    frames = held(("b", 0.8), ("l", 1 / 30), ("b", 0.8), ("y", 0.8))
+    frames = cut_together(("b", 0.8), ("l", 1 / 30), ("b", 0.8), ("y", 0.8))
     frames[10 : 10 + lost] = [(np.zeros_like(rgb), seconds) for rgb, seconds in frames[10 : 10 + lost]]
     assert read(frames, literal=True) == "by"
 
