@@ -6,10 +6,9 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
-from fakes import wait_for
+from fakes import Clock, wait_for
 from fakes.visitor import answers, free_port
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
@@ -72,13 +71,25 @@ def broker(tmp_path):
 
 
 @pytest.fixture
+def clock(monkeypatch):
+    monkeypatch.setattr(mqtt, "time", clock := Clock())
+    return clock
+
+
+@pytest.fixture
 def connect(broker):
     broadcast = Broadcast()
 
     def connect(**changes):
         usual = {"host": "127.0.0.1", "port": broker.port, "username": "box", "password": "Secret"}
-        broadcast.add(mqtt.Mqtt(MqttSettings(**usual | changes)))
-        return lambda text: broadcast.send_event(Event("word", text, 1.0))
+        broadcast.add(listener := mqtt.Mqtt(MqttSettings(**usual | changes)))
+
+        def say(text):
+            broadcast.send_event(Event("word", text, 1.0))
+            assert broadcast.wait_until_read(30)
+
+        say.awaits_broker = lambda: bool(listener._unconfirmed)
+        return say
 
     yield connect
     assert broadcast.close(10)
@@ -125,31 +136,30 @@ def test_words_wait_for_a_broker_that_is_late_or_restarts(broker, connect):
     assert wait_for(lambda: len(broker.words()) == 3 and broker.words()) == ["one", "two", "three"]
 
 
-def test_a_word_that_has_waited_too_long_is_dropped(broker, connect, monkeypatch):
-    monkeypatch.setattr(mqtt, "STALE_SECONDS", 0.5)
+def test_a_word_that_has_waited_too_long_is_dropped(broker, connect, clock):
     broker.stop()
     say = connect()
     say("stale")
-    time.sleep(1)
+    clock.skip(mqtt.STALE_SECONDS)
     broker.start()
     wait_for(lambda: broker.on("status"))
     say("fresh")
     assert wait_for(broker.words) == ["fresh"]
 
 
-@pytest.mark.parametrize(("stale_seconds", "expected"), [(1, ["fresh"]), (60, ["on its way", "fresh"])])
-def test_a_word_lost_on_its_way_is_sent_again_unless_stale(broker, connect, monkeypatch, stale_seconds, expected):
+@pytest.mark.parametrize(("seconds", "expected"), [(61, ["fresh"]), (1, ["on its way", "fresh"])])
+def test_a_word_lost_on_its_way_is_sent_again_unless_stale(broker, connect, clock, seconds, expected):
     broker.stop()  # Saves the subscriber's session, which a kill would not.
     broker.start()
     say = connect()
     wait_for(lambda: broker.on("status"))
-    monkeypatch.setattr(mqtt, "STALE_SECONDS", stale_seconds)
     broker.signal(signal.SIGSTOP)
     say("on its way")
-    time.sleep(1.2)
+    wait_for(say.awaits_broker)
+    clock.skip(seconds)
     broker.signal(signal.SIGKILL)
     broker.stop()
-    time.sleep(2 * mqtt.Mqtt.interval)
+    wait_for(lambda: not say.awaits_broker())
     broker.received.clear()
     broker.start()
     wait_for(lambda: "online" in broker.on("status"))

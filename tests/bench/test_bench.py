@@ -1,9 +1,8 @@
 import json
-import time
 
 import pytest
 from click.testing import CliRunner
-from fakes import wait_for
+from fakes import Clock, wait_for
 from fakes.process import Pi
 
 from handspell.cli import main
@@ -28,7 +27,8 @@ def test_times_the_bundled_clip_then_plots_and_compares(home, tmp_path):
 
 
 def test_a_slow_board_fails(monkeypatch):
-    monkeypatch.setattr(Tracker, "update", lambda *_: time.sleep(0.3))
+    monkeypatch.setattr("handspell.bench.trial.time", clock := Clock())
+    monkeypatch.setattr(Tracker, "update", lambda *_: clock.skip(0.3))
     outcome = bench("--seconds", 1)
     assert outcome.exit_code == 1 and "does not hold" in outcome.output
 

@@ -80,11 +80,8 @@ def test_broken_settings_still_give_ready_and_the_journal_holds_no_spelled_text(
     (home / "settings.toml").write_text("[speech]\nvolume = 900")
     service = watching(pi, env={"NOTIFY_SOCKET": systemd.getsockname()})
     assert systemd.recv(100) == b"READY=1"
-    for sign in itertools.cycle(["7", PAUSE]):
-        pi.show(sign)
-        time.sleep(0.1)
-        if service.poll() is not None or pi.card.sounds()[1:]:
-            break
+    signs = itertools.cycle(["7", PAUSE])
+    wait_for(lambda: pi.show(next(signs)) or pi.card.sounds()[1:])
     service.terminate()
     out, err = service.communicate()
     assert out == "" and "7" not in err and "speech.volume is 900" in err

@@ -1,6 +1,8 @@
 """A whole box on fake hardware, in this process: the real service between a fake camera, mock pins and a fake aplay."""
 
+import re
 import sys
+from unittest import mock
 
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
@@ -13,7 +15,7 @@ from handspell.appliance.lights import Lights
 from handspell.appliance.listeners import Listener
 from handspell.appliance.service import Service
 from handspell.appliance.settings import Settings
-from handspell.appliance.status import Mode
+from handspell.appliance.status import TICK_SECONDS, Blinker, Mode
 
 
 class Recorder(Listener):
@@ -73,17 +75,15 @@ class Box:
         return [event.text for event in self.seen.events if event.kind == "word"]
 
     def wait_for_blinks(self, count, pin=24):
-        """Counts flashes on the pin between long gaps, as a person would."""
+        """Counts flashes on the pin between long gaps, as a person would. Meanwhile the lights' ticks are hurried."""
+        seen, lit = [], Blinker.lit
 
-        def groups():
-            flashes = 0
-            for duration_before, lit in list(self.pins.pin(pin).states):
-                if lit and duration_before > 1.1:
-                    yield flashes
-                    flashes = 0
-                flashes += bool(lit)
+        def next_tick(blinker, signals, now):
+            seen.append("*" if self.pins.pin(pin).state else ".")
+            return lit(blinker, signals, len(seen) * TICK_SECONDS)
 
-        wait_for(lambda: count in groups())
+        with mock.patch.object(Blinker, "lit", next_tick), mock.patch.object(Lights, "interval", 0.001):
+            wait_for(lambda: count in (len(re.findall(r"\*+", x)) for x in re.split(r"\.{12,}", "".join(seen))[1:-1]))
 
     def wait_for_recovery(self):
         wait_for(lambda: not self.status.faults and not self.pins.pin(24).state)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 from fakes import wait_for
-from fakes.process import Pi
 from fakes.reader import PAUSE
 
 from handspell.appliance.hardware_lock import acquire_hardware
@@ -21,12 +20,6 @@ from fakes.gpio import pose_as_pi
 pose_as_pi()
 from handspell.hardware.pins import Pins, PinError
 """
-
-
-@pytest.fixture
-def pi(tmp_path):
-    with Pi(tmp_path) as pi:
-        yield pi
 
 
 def start(pi, script, **env):
