@@ -48,7 +48,7 @@ def cut_out(pose: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
     return _cut_out((*pose.ravel()[:-2], 0, 0), scale)
 
 
-@lru_cache(maxsize=48)  # A held shape is drawn once, wherever the wrist goes.
+@lru_cache(maxsize=128)  # A held shape is drawn once, wherever the wrist goes, and so is a word for both hands.
 def _cut_out(angles: tuple[float, ...], scale: float) -> tuple[np.ndarray, np.ndarray]:
     mesh = load_mesh()
     vertices = rig.skin(np.reshape(angles, (6, 5)))

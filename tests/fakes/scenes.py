@@ -3,7 +3,7 @@
 from rendered_hand import POSES, draw
 
 from handspell import Reader
-from handspell.clips.replay import hand_of, replay
+from handspell.clips.replay import hand_of, replay, replay_with_track
 from handspell.events import transcript
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.speller import Speller
@@ -16,6 +16,12 @@ def events_of(frames, **options):
 
 def read(frames, **options):
     return transcript(events_of(frames, **options))
+
+
+def read_and_seen(frames):
+    """The text, and in what share of the frames a hand was followed. With no hand, silence would show nothing."""
+    events, track = replay_with_track(Reader(), frames)
+    return transcript(events), sum(hand is not None for hand, _ in track) / len(track)
 
 
 def spelled_from_joints(performance, language, fps=30):

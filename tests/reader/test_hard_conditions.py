@@ -5,12 +5,12 @@ from unittest import mock
 import cv2
 import numpy as np
 import pytest
-from fakes.scenes import cut_together, events_of, read
+from fakes.scenes import cut_together, events_of, read, read_and_seen
 from rendered_hand import POSES, Performance, draw, spell
 from rendered_hand.render import joint_pixels
 
-from handspell import PhotoReader
-from handspell.clips.replay import hand_of, replay
+from handspell import PhotoReader, Reader
+from handspell.clips.replay import hand_of, replay, replay_with_track
 from handspell.events import transcript
 from handspell.media.videos import read_frames
 from handspell.spelling.classifier import Classifier
@@ -34,6 +34,12 @@ def test_a_letter_at_any_size_tilt_and_place(size, scale, tilt, x):
     picture = cv2.warpAffine(draw(POSES["l"]), cv2.getRotationMatrix2D((320, 240), tilt, scale) + shift, size)
     assert PhotoReader().read(picture).text == "l"
     assert read((picture, number / 15) for number in range(20)) == "l"
+
+
+@pytest.mark.parametrize(("scale", "x"), [(0.4, 0), (0.5, 320)])
+def test_a_photo_of_a_tiny_hand_or_of_one_at_the_edge(scale, x):
+    matrix = cv2.getRotationMatrix2D((320, 240), 0, scale) + np.array([[0, 0, 100 + x], [0, 0, -x / 3]])
+    assert PhotoReader().read(cv2.warpAffine(draw(POSES["l"]), matrix, (854, 480))).text == "l"
 
 
 def test_a_hand_that_is_taken_for_the_other_for_two_frames():
@@ -73,12 +79,14 @@ def test_flicker_and_a_dropout_change_nothing(lost):
     assert read(frames, literal=True) == "by"
 
 
-def test_ten_minutes_with_no_hand_then_a_resting_and_a_waving_one():
+def test_ten_minutes_with_no_hand_then_a_resting_a_waving_and_a_spelling_one():
     random = np.random.default_rng(0)
     noisy = [cv2.add(WALL, random.integers(0, 9, WALL.shape, np.uint8)) for _ in range(7)]
     pictures = [noisy[number % 7] for number in range(6000)] + [draw(posed("relaxed", 90, 0, 140, y=18))] * 600
-    pictures += [rgb for rgb, _ in spell("~ ~", fps=10)]
-    assert read((rgb, number / 10) for number, rgb in enumerate(pictures)) == ""
+    pictures += [rgb for rgb, _ in spell("~ ~ cab", fps=10)]
+    events, track = replay_with_track(Reader(), ((rgb, number / 10) for number, rgb in enumerate(pictures)))
+    assert not any(hand for hand, _ in track[:6000]) and any(hand for hand, _ in track[6000:6600])
+    assert transcript(events) == "cab"
 
 
 def test_an_unchanging_room_is_searched_in_every_view_but_seldom():
@@ -114,7 +122,8 @@ def test_chin_on_fist_and_holding_a_mug_or_a_pen_spell_nothing(name, left):
             cv2.line(rgb, points[8] + (15, 30), points[5] - (40, 70), (20, 30, 120), 9)
         return cv2.flip(rgb, 1) if left else rgb
 
-    assert read((scene(number / 10), number / 10) for number in range(105)) == ""
+    text, seen = read_and_seen((scene(number / 10), number / 10) for number in range(105))
+    assert text == "" and seen > 0.5
 
 
 def test_blurred_shapes_between_letters_are_no_letters():
@@ -147,8 +156,8 @@ LIGHTS = {
 
 
 @pytest.mark.parametrize("light", LIGHTS)
-def test_bad_light_gives_the_word_or_nothing(light):
-    assert read(((LIGHTS[light](rgb), t) for rgb, t in spell("world", fps=15)), literal=True) in ("world", "")
+def test_bad_light_gives_the_word(light):
+    assert read(((LIGHTS[light](rgb), t) for rgb, t in spell("world", fps=15)), literal=True) == "world"
 
 
 @pytest.mark.parametrize("fps", [30, 15, 8, 4])

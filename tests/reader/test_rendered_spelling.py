@@ -4,7 +4,7 @@ from string import ascii_lowercase
 
 import numpy as np
 import pytest
-from fakes.scenes import cut_together, events_of, read, spelled_from_joints
+from fakes.scenes import cut_together, events_of, read, read_and_seen, spelled_from_joints
 from hypothesis import given
 from hypothesis import strategies as st
 from rendered_hand import POSES, Performance, draw, spell
@@ -74,7 +74,8 @@ def test_a_word_is_read_with_the_built_in_signs_on():
 
 
 def test_a_wave_says_nothing():
-    assert read(spell("~")) == ""
+    text, seen = read_and_seen(spell("~"))
+    assert text == "" and seen > 0.4
 
 
 @pytest.mark.parametrize("letter", "idov")
