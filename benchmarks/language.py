@@ -1,6 +1,8 @@
-"""Whether the language model harms strings that it does not know: python benchmarks/language.py DATA
+"""Whether the language model harms strings that it does not know.
 
-Needs the `train` extra, and the fold models of `models/build.py DATA --folds`.
+    PYTHONPATH=. python benchmarks/language.py DATA
+
+Needs the `train` extra, and the fold models of `python -m models.recipes DATA --folds`.
 """
 
 from pathlib import Path
@@ -8,20 +10,21 @@ from pathlib import Path
 import click
 import numpy as np
 
-from handspell.evaluation.scoring import replay
+from handspell.clips.replay import replay
 from handspell.evaluation.words import character_error
 from handspell.events import Word
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
-from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.examples import gather
-from handspell.training.filming import film
-from handspell.training.sightings import Sightings
-from handspell.training.spelling import Spelling
+from handspell.training.landmark_cache import LandmarkCache
 from handspell.vision.hand import Hand
 
-CACHE = Path(__file__).parents[1] / ".cache"
+from models.recipes import CACHE
+from models.recipes.synthesis.choreography import Choreography, Handshapes
+from models.recipes.synthesis.filming import film
+from models.recipes.synthesis.spelling import Spelling
+
 STRINGS = 400
 
 
@@ -42,7 +45,7 @@ def main(data: Path) -> None:
     def is_used(signer: str) -> bool:  # p03 has only resting hands, which a word starts and ends with.
         return signer == "p03" or (signer.startswith("p") and signer not in classifier.trained_on)
 
-    unseen = gather(data, Sightings(CACHE / "sightings"), is_used)
+    unseen = gather(data, LandmarkCache(CACHE / "landmarks"), is_used)
     shapes, random = Handshapes(unseen), np.random.default_rng(1)
     spellers = {"language model": Speller(classifier, language), "literal": Speller(classifier, None)}
     for make in (name, code):

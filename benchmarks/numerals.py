@@ -1,4 +1,6 @@
-"""Phone numbers, dates, doses and rooms, acted with strangers' handshapes: python benchmarks/numerals.py DATA
+"""Phone numbers, dates, doses and rooms, acted with strangers' handshapes.
+
+    PYTHONPATH=. python benchmarks/numerals.py DATA
 
 The shapes are those of the dictionary's lone letters and digits, on which no network is trained. The movements come
 from the generator that the decoder learned from, so this is easier than life. Needs the `train` extra.
@@ -11,24 +13,28 @@ from pathlib import Path
 import click
 import numpy as np
 
-from handspell.dataset import MOVING_LETTERS, listed_clips
+from handspell.clips.keyframes import distances_from_median
+from handspell.clips.replay import Track, replay, tracked_hands
+from handspell.dataset import listed_clips
 from handspell.evaluation.landmark_files import takes
-from handspell.evaluation.scoring import DICTIONARY, replay
+from handspell.evaluation.scoring import DICTIONARY
 from handspell.evaluation.words import character_error
 from handspell.events import Word, transcript
+from handspell.labels import MOVING_LETTERS
 from handspell.media.videos import read_frames
 from handspell.spelling.classifier import NO_LETTER, Classifier
 from handspell.spelling.features import pose_of
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
-from handspell.training.choreography import Choreography, Handshapes
 from handspell.training.examples import Examples, shape_of
-from handspell.training.filming import film
-from handspell.training.number_signs import signs_of
 from handspell.training.poses import facing_the_camera
-from handspell.training.spelling import Spelling
 from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker
+
+from models.recipes.synthesis.choreography import Choreography, Handshapes
+from models.recipes.synthesis.filming import film
+from models.recipes.synthesis.number_signs import signs_of
+from models.recipes.synthesis.spelling import Spelling
 
 ENTRIES = 100
 KINDS = {
@@ -40,21 +46,20 @@ KINDS = {
 
 
 def strangers_shapes(data: Path, random: np.random.Generator) -> Handshapes:
-    held = []
+    shown = []
     for clip in listed_clips(data / DICTIONARY):
         if len(clip.text) == 1:
-            tracker = Tracker()
-            hands = [tracker.update(rgb, seconds) for rgb, seconds in read_frames(clip.path)]
-            held.append((clip.signer, clip.text, [hand.points for hand in hands if hand]))
+            hands = tracked_hands(Tracker(), read_frames(clip.path))
+            shown.append((clip.signer, clip.text, [hand.points for hand, _ in hands]))
     for take in takes(data, DICTIONARY):
         if len(take.text) == 1:  # The hand rises and falls in these, so only its highest frames count.
             seen = take.points[np.isfinite(take.points[:, 0, 0])]
-            held.append((take.signer, take.text, list(seen[seen[:, 9, 1].argsort()[: len(seen) // 3]])))
+            shown.append((take.signer, take.text, list(seen[seen[:, 9, 1].argsort()[: len(seen) // 3]])))
     rows = []
-    for signer, text, frames in held:
+    for signer, text, frames in shown:
         if frames and text not in MOVING_LETTERS:
             poses = pose_of(np.array(frames))
-            typical = poses[np.abs(poses - np.median(poses, 0)).mean((1, 2)).argsort()[:4]]
+            typical = poses[distances_from_median(poses).argsort()[:4]]
             # A lone digit is shown from behind.
             typical = facing_the_camera(typical, random) if text.isdigit() else typical
             rows += [
@@ -69,10 +74,10 @@ def strangers_shapes(data: Path, random: np.random.Generator) -> Handshapes:
     return shapes
 
 
-def acted(words: list[str], shapes: Handshapes, random: np.random.Generator) -> list[tuple[Hand | None, float]]:
+def acted(words: list[str], shapes: Handshapes, random: np.random.Generator) -> Track:
     """The hand is lowered out of view between words."""
     signer, pace, fps = str(random.choice(shapes.signers)), random.uniform(1, 4), random.choice([15, 30])
-    frames: list[tuple[Hand | None, float]] = []
+    frames: Track = []
     for word in words:
         moves = Choreography(shapes, random, signer)
         moves.start_low()

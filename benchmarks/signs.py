@@ -1,6 +1,8 @@
-"""Scores personal and built-in signs, and what they cost: python benchmarks/signs.py DATA
+"""Scores personal and built-in signs, and what they cost.
 
-The built-in signs are scored with the models that models/build.py leaves in .cache/signs/.
+    PYTHONPATH=. python benchmarks/signs.py DATA
+
+The built-in signs are scored with the models that the recipes leave in .cache/signs/.
 """
 
 import time
@@ -14,13 +16,15 @@ import numpy as np
 from tqdm import tqdm
 
 from handspell import Reader
+from handspell.clips.replay import replay
 from handspell.dataset import Recording, listed_clips
-from handspell.evaluation.sign_takes import LabelledTake, labelled_takes
 from handspell.events import Word
 from handspell.media.videos import read_frames
-from handspell.spelling.signs.built_in import BuiltInSigns, available
-from handspell.spelling.signs.sign import TAKES_WANTED, Sign, SignError
+from handspell.signs.built_in import BuiltInSigns, available
+from handspell.signs.sign import TAKES_WANTED, Sign, SignError
 from handspell.vision.model import read_model
+
+from models.recipes.sign_takes import LabelledTake, labelled_takes
 
 AT_ONCE = 10
 Takes = dict[str, dict[str, list[LabelledTake]]]  # by signer, then by sign
@@ -54,9 +58,9 @@ def score_personal(reader: Reader, takes: Takes, draws: int, first: bool, idle: 
     for signer, signs, others in lessons(takes, draws, first):
         reader.set_signs(signs, ())
         for take in others:
-            text = take.read_by(reader.speller)
+            text = take.read_by(reader.arbiter)
             outcomes[signer]["right" if text == take.text else "wrong" if text else "silent"] += 1
-        fired += [take.read_by(reader.speller) in takes[signer] for take in idle if take.signer == signer]
+        fired += [take.read_by(reader.arbiter) in takes[signer] for take in idle if take.signer == signer]
     total = sum(outcomes.values(), Counter())
     shares = ", ".join(f"{total[name] / total.total():.1%} {name}" for name in ("right", "silent", "wrong"))
     each = ", ".join(f"{signer} {counts['right'] / counts.total():.1%}" for signer, counts in outcomes.items())
@@ -70,10 +74,10 @@ def score_built_in(reader: Reader, takes: Takes, folds: Path) -> None:
     right: dict[str, dict[int, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for path in sorted(folds.glob("*.tflite")):
         names = read_model(path).manifest["offered"]
-        reader.speller.use([BuiltInSigns(names, path)])
+        reader.arbiter.use([BuiltInSigns(names, path)])
         for text in takes[path.stem].keys() & names:
             for fps in (10, 15, 30):
-                right[text][fps] += [take.read_by(reader.speller, fps) == text for take in takes[path.stem][text]]
+                right[text][fps] += [take.read_by(reader.arbiter, fps) == text for take in takes[path.stem][text]]
     for text, results in sorted(right.items()):
         rates = ", ".join(f"{np.mean(own):.1%} at {fps} fps" for fps, own in results.items())
         click.echo(f"Built-in {text!r}, {len(results[15])} takes of unseen signers: {rates}")
@@ -82,7 +86,7 @@ def score_built_in(reader: Reader, takes: Takes, folds: Path) -> None:
 def read_clip(reader: Reader, frames: list[tuple[np.ndarray, float]]) -> tuple[list[Word], float]:
     """The words, and the CPU seconds."""
     began = time.process_time()
-    events = [event for frame in frames for event in reader.feed(*frame)] + reader.finish()
+    events = replay(reader, frames)
     return [e for e in events if isinstance(e, Word) and e.kind == "word"], time.process_time() - began
 
 

@@ -1,6 +1,6 @@
 """What teaching gains, what it does to other letters, and what it costs: python benchmarks/teaching.py DATA
 
-Every signer is read by a model that never saw them. The photos' signers need --folds (models/build.py).
+Every signer is read by a model that never saw them. The photos' signers need --folds (see models/recipes).
 """
 
 import functools
@@ -13,26 +13,23 @@ import click
 import numpy as np
 
 from handspell import PhotoReader, Reader
+from handspell.clips.replay import replay, replay_with_track
 from handspell.dataset import Recording, filed_recordings, listed_clips
-from handspell.evaluation.scoring import replay
 from handspell.evaluation.words import character_error
 from handspell.events import transcript
 from handspell.media.photos import load_photo
 from handspell.media.videos import read_frames
 from handspell.photo import name_shape
+from handspell.profiles.classifier import personalised
+from handspell.profiles.encoding import decode, encode
+from handspell.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.profiles.applying import apply_profile
-from handspell.spelling.profiles.encoding import decode, encode
-from handspell.spelling.profiles.personal import personalised
-from handspell.spelling.profiles.profile import MAX_TAKES_A_LABEL, LetterTake, Profile
 from handspell.teaching.files import learn_folder
-from handspell.vision.hand import Hand
 
 SIGNERS = ("v03a", "v03b")
 LETTERS = "abcdefghiklmnopqrstuvwxy"
 TRIPLES = ["mnt", *(LETTERS[start : start + 3] for start in range(0, len(LETTERS), 3))]
 PHOTOS_TAUGHT, PHOTOS_SCORED = 2, 3
-Track = list[tuple[Hand | None, float]]
 
 
 def taught_from(clips: list[Recording]) -> Profile:
@@ -45,16 +42,6 @@ def taught_from(clips: list[Recording]) -> Profile:
 
 def only(letters: str, profile: Profile) -> list[LetterTake]:
     return [take for take in profile.letters if take.label in letters]
-
-
-def read(reader: Reader, clip: Recording) -> tuple[str, Track, float]:
-    events, track, cpu = [], [], 0.0
-    for rgb, seconds in read_frames(clip.path):
-        began = time.thread_time()
-        events += reader.feed(rgb, seconds)
-        cpu += time.thread_time() - began
-        track.append((reader.hand, seconds))
-    return transcript(events + reader.finish()), track, cpu
 
 
 def error(wanted: list[str], texts: list[str]) -> str:
@@ -72,14 +59,16 @@ def words(data: Path) -> Profile:
         click.echo(f"{signer}: learned from 26 clips in {time.process_time() - began:.1f} s of CPU")
         for clip in (clip for clip in clips if clip.kind == "word"):
             labelled.append(clip.text)
+            frames = list(read_frames(clip.path))
             for name, taught in (("untaught", Profile()), ("taught", profile)):
-                apply_profile(reader, taught)
-                text, track, seconds = read(reader, clip)
-                texts[name].append(text)
-                cpu[name] += seconds
+                reader.set_profile(taught)
+                began = time.thread_time()
+                events, track = replay_with_track(reader, frames)
+                cpu[name] += time.thread_time() - began
+                texts[name].append(transcript(events))
             for triple in TRIPLES:
-                apply_profile(reader, Profile(tuple(only(triple, profile))))
-                texts[f"only {triple}"].append(transcript(replay(reader.speller, track)))
+                reader.set_profile(Profile(tuple(only(triple, profile))))
+                texts[f"only {triple}"].append(transcript(replay(reader.arbiter, track)))
     click.echo(f"\n{'':<18}{'character error':<20}misread")
     for name, found in texts.items():
         wrong = " ".join(f"{word}>{text}" for word, text in zip(labelled, found, strict=True) if word != text)

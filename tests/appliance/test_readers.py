@@ -5,14 +5,15 @@ from signs.acting import HORNS, chained, joints, play
 
 from handspell.appliance.readers import build_photo_reader, build_reader
 from handspell.appliance.settings import Settings, load_settings, save_settings
+from handspell.appliance.tutor import Tutor
+from handspell.clips.replay import replay
 from handspell.errors import HandspellError
 from handspell.events import transcript
-from handspell.teaching.tutor import Tutor
 from handspell.web.preferences import save_words
 
 
 def read(reader, frames):
-    return transcript([event for frame in frames for event in reader.feed(*frame)] + reader.finish())
+    return transcript(replay(reader, frames))
 
 
 def test_a_command_and_the_box_read_with_the_profile_in_use(tmp_path):
@@ -29,10 +30,10 @@ def test_a_command_refuses_what_the_box_would_go_on_without():
         build_reader(Settings().changed("spelling", profile="anna"))
 
 
-@pytest.mark.parametrize("build", [build_reader, Tutor])
+@pytest.mark.parametrize("build", [build_reader, lambda settings: Tutor(settings).reader], ids=["command", "box"])
 def test_the_built_in_signs_are_those_of_the_settings(build):
     def reads_the_sign():
-        return transcript(play(build(load_settings()).speller, joints(chained([HORNS] * 45)))) == "i love you"
+        return transcript(play(build(load_settings()).arbiter, joints(chained([HORNS] * 45)))) == "i love you"
 
     assert reads_the_sign()
     save_settings("signs", {"i_love_you": False})
@@ -49,7 +50,7 @@ def test_number_mode_outlasts_an_edit_of_the_settings():
 
 def test_the_box_gives_its_reader_each_edit_of_the_words_and_of_literal(monkeypatch):
     tutor, given = Tutor(Settings()), []
-    monkeypatch.setattr(tutor, "set_words", lambda words, literal: given.append((words, literal)))
+    monkeypatch.setattr(tutor.reader, "set_words", lambda words, literal: given.append((words, literal)))
     save_words("Zyx")
     for literal in (False, False, True):
         save_settings("spelling", {"literal": literal})

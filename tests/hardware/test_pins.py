@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 from fakes import wait_for
-from fakes.process import Pi
 from fakes.reader import PAUSE
 
-from handspell.appliance.lending import borrow_hardware
+from handspell.appliance.hardware_lock import acquire_hardware
 
 BUTTON, GREEN = 17, "GPIO22"
 
@@ -21,12 +20,6 @@ from fakes.gpio import pose_as_pi
 pose_as_pi()
 from handspell.hardware.pins import Pins, PinError
 """
-
-
-@pytest.fixture
-def pi(tmp_path):
-    with Pi(tmp_path) as pi:
-        yield pi
 
 
 def start(pi, script, **env):
@@ -83,7 +76,7 @@ def test_the_services_button_works_from_the_start_and_after_each_loan(pi):
         pi.show(letter)
         assert any(json.loads(line)["text"].endswith(letter) for line in service.stdout)
         pi.show(PAUSE)
-        with borrow_hardware() as running, pi.header.claim(BUTTON):
+        with acquire_hardware() as running, pi.header.claim(BUTTON):
             assert running
             leds.write_text("")
 

@@ -7,12 +7,11 @@ from handspell.appliance.settings import Settings
 from handspell.errors import HandspellError
 from handspell.events import Event
 from handspell.photo import PhotoReader
+from handspell.profiles import store
+from handspell.profiles.classifier import personalised
+from handspell.profiles.profile import Profile
 from handspell.reader import Reader
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.profiles import store
-from handspell.spelling.profiles.applying import apply_profile
-from handspell.spelling.profiles.personal import personalised
-from handspell.spelling.profiles.profile import Profile
 from handspell.user_words import load_words
 
 
@@ -27,7 +26,7 @@ class Setup:
     problems: tuple[str, ...] = ()
 
     def apply(self, reader: Reader, shipped: Classifier) -> list[Event]:
-        events = apply_profile(reader, self.profile or Profile(), self.model or shipped)
+        events = reader.set_profile(self.profile or Profile(), self.model or shipped)
         reader.set_signs(self.profile.signs if self.profile else (), self.settings.signs.names)
         reader.set_words(self.words, self.settings.spelling.literal)
         return events

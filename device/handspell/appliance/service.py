@@ -15,7 +15,7 @@ import numpy as np
 from handspell.appliance.budget import Budget, budget_ms
 from handspell.appliance.button import Presses
 from handspell.appliance.capture import Capture
-from handspell.appliance.edits import Edits
+from handspell.appliance.file_watch import FileWatcher
 from handspell.appliance.listeners import Broadcast
 from handspell.appliance.modes import Modes
 from handspell.appliance.settings import CameraSettings, Settings, reload_settings
@@ -28,8 +28,7 @@ from handspell.hardware.camera import Camera, CameraError, Frame, is_file, open_
 from handspell.state import state_dir
 
 if TYPE_CHECKING:
-    from handspell.reader import Reader
-    from handspell.teaching.tutor import Tutor
+    from handspell.appliance.tutor import Tutor
 
 MAX_WAITING_COMMANDS = 100
 MAX_SAY_CHARACTERS = 1000
@@ -52,13 +51,13 @@ class Command(StrEnum):
 class Service:
     """Add listeners to `broadcast`, call `start`, wait for `finished`, then call `close`.
 
-    `send`, `say`, `button`, `call`, `report`, `lend` and `take_back` are for any thread.
+    `send`, `say`, `button`, `call`, `report`, `suspend` and `resume` are for any thread.
     """
 
     def __init__(
         self,
         settings: Settings,
-        make_reader: Callable[[], "Reader"] | None = None,
+        make_reader: Callable[[], "Tutor"] | None = None,
         make_camera: Callable[[], Camera] | None = None,
     ) -> None:
         self._make_reader, self._make_camera = make_reader or self._default_reader, make_camera
@@ -66,7 +65,7 @@ class Service:
         self._faults: dict[str, str] = {}
         self._speaking = self._closing = False
         self._checked_at = self._looked_at = -math.inf
-        self._edits = Edits()
+        self._watcher = FileWatcher()
         self._notifier = Notifier()
         self._thread = threading.Thread(target=self._run, name="frames", daemon=True)
         self.finished = threading.Event()
@@ -128,7 +127,7 @@ class Service:
             self.modes.lose_sight()
             self.capture.close(_CAMERA_CLOSE_SECONDS)
             self.capture = self._capture_from(new.camera)
-            self._announce()  # Tells it, before it starts, whether the camera is lent.
+            self._announce()  # Tells it, before it starts, whether the service is suspended.
             self.capture.start()
         if new.spelling.always and not old.spelling.always:
             self.modes.start()
@@ -137,11 +136,11 @@ class Service:
         """Shows or clears a fault in one of the parts of BLINK_CODES that the loop does not watch by itself."""
         self.call(partial(self._set_fault, part, problem))
 
-    def lend(self, timeout: float) -> bool:
-        """Lets go of the camera, pins and display. Call `take_back` afterwards, even if this gives False."""
+    def suspend(self, timeout: float) -> bool:
+        """Lets go of the camera, pins and display. Call `resume` afterwards, even if this gives False."""
         deadline = time.monotonic() + timeout
         announced = threading.Event()
-        for work in (self.modes.lend, self._announce, announced.set):
+        for work in (self.modes.suspend, self._announce, announced.set):
             self.call(work)
         return (
             announced.wait(timeout)
@@ -149,7 +148,7 @@ class Service:
             and self.broadcast.wait_until_read(deadline - time.monotonic(), hardware_only=True)
         )
 
-    def take_back(self) -> None:
+    def resume(self) -> None:
         self.call(self.modes.begin)
 
     def close(self) -> bool:
@@ -207,7 +206,7 @@ class Service:
             self._check()
         if now - self._looked_at >= EDIT_SECONDS:
             self._looked_at = now
-            if self._edits.settled(self.settings):
+            if self._watcher.settled(self.settings):
                 self.refresh()
         self._watch_parts(now)
         self._announce()
@@ -221,7 +220,7 @@ class Service:
         was_behind = self.budget.behind
         self.budget.record(frame.delivered, began, time.monotonic())
         if self.tutor:
-            self.tutor.tracker.shed = self.budget.shed
+            self.tutor.reader.tracker.shed = self.budget.shed
         if self.budget.behind and not was_behind:
             log.warning(
                 "Cannot keep up: frames take over %g ms, so quick letters may be missed. Check cooling and power.",
@@ -271,8 +270,8 @@ class Service:
         if self.modes.mode is Mode.READY:
             self.modes.begin()
 
-    def _default_reader(self) -> "Reader":
-        from handspell.teaching.tutor import Tutor
+    def _default_reader(self) -> "Tutor":
+        from handspell.appliance.tutor import Tutor
 
         self.tutor = Tutor(self.settings)
         return self.tutor
@@ -300,5 +299,5 @@ class Service:
             log.warning("Fault (%s): %s", part, problem)
         for part in self.status.faults.keys() - faults.keys():
             log.info("Recovered (%s).", part)
-        self.capture.request(wanted=mode is Mode.SPELLING, lent=mode is Mode.LENT)
+        self.capture.request(wanted=mode is Mode.SPELLING, suspended=mode is Mode.SUSPENDED)
         self.broadcast.send_status(self.modes.status(self._speaking, faults, self.budget.behind))

@@ -24,22 +24,22 @@ def command(
     A running service pauses meanwhile. The exit status is 1 if the budget does not hold.
     """
     launched = time.monotonic()
-    from handspell.appliance.lending import borrow_hardware
+    from handspell.appliance.hardware_lock import acquire_hardware
     from handspell.appliance.settings import load_settings
     from handspell.bench import report
     from handspell.bench.trial import run_trial
-    from handspell.cli.demo import CLIP
+    from handspell.media import DEMO_CLIP
 
     if plot and (plot.suffix.lower() not in (".png", ".svg") or not plot.parent.is_dir()):
         raise click.BadParameter("give a .png or .svg file in a folder that exists", param_hint="--plot")
     if plot and plot.resolve() in [Path(source).resolve() for source in (camera, compare) if source]:
         raise click.BadParameter("that file is an input", param_hint="--plot")
     earlier = report.load_earlier(compare) if compare else None
-    settings = load_settings().changed("camera", source=camera or str(CLIP))
+    settings = load_settings().changed("camera", source=camera or str(DEMO_CLIP))
     seconds = seconds or (_SUSTAINED_SECONDS if sustained else _SECONDS)
     click.echo(f"Measuring for {seconds} s.", err=True)
     asked = time.monotonic()
-    with borrow_hardware():
+    with acquire_hardware():
         result = run_trial(settings, seconds, launched + time.monotonic() - asked)
     if earlier is not None:
         result["ratio_to_earlier"] = report.ratios(result, earlier)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handspell.dataset import MOVING_LETTERS, clean_label
+from handspell.clips.keyframes import spread
 from handspell.events import Word
+from handspell.labels import MOVING_LETTERS, clean_label
+from handspell.profiles.distance import Lookalikes
+from handspell.profiles.profile import LetterTake, Profile
 from handspell.spelling.classifier import DIGIT_SHAPES
-from handspell.spelling.profiles.likeness import Lookalikes
-from handspell.spelling.profiles.profile import LetterTake, Profile
-from handspell.teaching.held import spread
 
 WORDS_KEPT = 100
 _FRAMES_KEPT = 3600
@@ -33,8 +33,8 @@ class RecentWords:
         times = np.array([seconds for seconds, _ in self._frames])
         self._words[word.id] = []
         for letter in word.letters:
-            held = spread(list(range(*times.searchsorted([letter.start, letter.end]))), _FRAMES_A_LETTER)
-            self._words[word.id].append((letter.text, np.array([self._frames[index][1] for index in held])))
+            chosen = spread(list(range(*times.searchsorted([letter.start, letter.end]))), _FRAMES_A_LETTER)
+            self._words[word.id].append((letter.text, np.array([self._frames[index][1] for index in chosen])))
         if len(self._words) > WORDS_KEPT:
             del self._words[next(iter(self._words))]
 

@@ -5,37 +5,25 @@ import math
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from handspell.appliance.status import Mode
-from handspell.dataset import clean_label
 from handspell.errors import HandspellError
+from handspell.labels import clean_label
+from handspell.profiles import store
 from handspell.revisions import StaleError
-from handspell.spelling.profiles import store
-from handspell.spelling.signs.sign import COMMANDS, MAX_PHRASE
+from handspell.signs.sign import COMMANDS, MAX_PHRASE
 from handspell.teaching.courses import LetterCourse, SignCourse
 from handspell.teaching.labels import chosen_letters, picture_of, shown
 from handspell.teaching.lesson import Course, Lesson
 from handspell.web.changes import Answer
 from handspell.web.guard import Handler, Refusal
+from handspell.web.site import PageLesson
 from handspell.web.teaching import Teaching
 from handspell.web.threads import between_frames
 
-WATCH_SECONDS = 2.0
-"""For how long a lesson counts as shown after its page last asked how it was going."""
 LESSONS_KEPT = 20
 _UNKNOWN = "Stopped, as the box has restarted. The takes that were checked are saved."
-
-
-@dataclass
-class PageLesson:
-    lesson: Lesson
-    profile: str
-    asked_at: float = -math.inf
-
-    def is_watched(self) -> bool:
-        return time.monotonic() - self.asked_at < WATCH_SECONDS
 
 
 class Begin(Teaching):
@@ -52,10 +40,10 @@ class Begin(Teaching):
         tutor, fields = self.tutor, self.fields()
         if "letters" in fields:
             letters = chosen_letters(self.line("letters", 1000), tutor.base)
-            return partial(LetterCourse, name, letters, tutor.base, tutor.finder)
+            return partial(LetterCourse, name, letters, tutor.base, tutor.reader.finder)
         is_command = fields.get("command") in COMMANDS
         text = self.line("command" if is_command else "phrase", MAX_PHRASE)
-        return partial(SignCourse, name, text, is_command, tutor.finder, tutor.base)
+        return partial(SignCourse, name, text, is_command, tutor.reader.finder, tutor.base)
 
     def _begin(self, name: str, make_course: Callable[[], Course]) -> PageLesson:
         course, service = make_course(), self.site.service

@@ -1,0 +1,92 @@
+"""The listener that drives the OLED, and what that shows for each status."""
+
+import dataclasses
+import math
+import time
+
+from handspell.appliance.listeners import Listener
+from handspell.appliance.settings import DisplaySettings
+from handspell.appliance.status import SLOW_NOTE, Mode, Status
+from handspell.hardware.display import Display, DisplayError, Screen, draw
+
+RETRY_SECONDS = 2.0
+BLANK_SECONDS = 120.0
+LINK_SECONDS = 60.0
+
+
+class OledListener(Listener):
+    """The display is optional, so its absence is no fault. One that is plugged in later is found."""
+
+    interval = RETRY_SECONDS
+    holds_hardware = True
+
+    def __init__(self, settings: DisplaySettings) -> None:
+        self._settings = settings
+        self._status = Status()
+        self._display: Display | None = None
+        self._shown: Screen | None = None
+        self._changed_at, self._tried_at = time.monotonic(), -math.inf
+        self._link, self._link_at = "", -math.inf
+
+    def show_link(self, link: str) -> bool:
+        """From any thread. It stays for a minute, or until a letter is spelled. False if there is no display."""
+        if present := self._display is not None:
+            self._link, self._link_at = link, time.monotonic()
+        return present
+
+    def on_status(self, status: Status) -> None:
+        self._status, self._changed_at = status, time.monotonic()
+        if status.partial:
+            self._link_at = -math.inf
+
+    def refresh(self) -> None:
+        now = time.monotonic()
+        if self._status.mode is Mode.SUSPENDED:
+            self.close()
+            return
+        # A still picture burns in, and the last word is nobody else's business.
+        resting = self._status.mode is Mode.READY and now - self._changed_at > BLANK_SECONDS
+        screen = Screen() if resting and not self._status.faults else screen_for(self._status)
+        if now - self._link_at < LINK_SECONDS:
+            screen = Screen(link=self._link)
+        try:
+            if not self._display and now - self._tried_at >= RETRY_SECONDS:
+                self._tried_at = now
+                self._display = Display(**dataclasses.asdict(self._settings))
+            if self._display and screen != self._shown:
+                self._display.show(draw(screen))
+                self._shown = screen
+        except DisplayError:
+            self.close()
+
+    def close(self) -> None:
+        display, self._display, self._shown = self._display, None, None
+        if display:
+            display.close()
+
+
+def screen_for(status: Status) -> Screen:
+    """What the OLED and the terminal show. The word in progress ends in a cursor, and an unsure one in a "?"."""
+    heading = next((name for name in ("speaking", "wait", "hand seen", "watching") if name in status.lights), "")
+    if heading == "watching" and status.hand is not None:
+        heading = "hand seen"
+    word = f"{status.word}?" if status.unsure else status.word
+    instead = f" or: {', '.join(status.alternatives)}" if status.alternatives else ""
+    if status.offered:
+        note = f"tap to say it{instead}"
+    elif status.hint:
+        note = status.hint
+    elif status.faults:
+        part, problem = next(iter(status.faults.items()))
+        note = f"{part.upper()}: {problem.removeprefix('settings.toml: ')}"
+    elif status.slow and not status.unsure:
+        note = SLOW_NOTE
+    elif status.partial:
+        note = word
+    elif status.unsure:
+        note = f"unsure, so not said{instead}"
+    else:
+        note = "tap to spell" if status.mode is Mode.READY else ""
+    large = f"{status.partial}_" if status.partial else word
+    heading = heading or ("fault" if status.faults.keys() & {"camera", "models"} else status.mode)
+    return Screen(heading, large, note, badge="numbers" if status.digits else "")

@@ -1,0 +1,66 @@
+"""The long stage of the decoder's recipe: acts scenes, part by part, and learns from them."""
+
+import lzma
+import pickle
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from handspell.spelling import ticks
+from handspell.training.dense import Layers
+from handspell.training.examples import Examples
+
+from models.recipes import recurrent
+from models.recipes.caching import code_hash
+from models.recipes.synthesis import (
+    acted_signs,
+    choreography,
+    episodes,
+    filming,
+    gestures,
+    number_signs,
+    plain_words,
+    scenes,
+    spelling,
+)
+
+STOCK = "stock.xz"
+PARTS, EPISODES_A_PART = 120, 2_000
+_UNNAMED_SHARE, _PLAIN_SHARE = 0.04, 0.09
+_ROUGH_SHARE = 0.65  # Without these, the networks lean on details that only acted scenes have.
+
+
+@dataclass(frozen=True)
+class Stock:
+    """What episodes are made from. Each half of the signers is read by a classifier of the other half."""
+
+    people: list[Examples]
+    classifiers: list[Layers]
+    mistaken: dict[str, dict[str, float]]
+    material: scenes.Material
+
+    @cached_property
+    def _halves(self) -> list[tuple[choreography.Handshapes, Layers]]:
+        people = (replace(own, poses=own.poses.astype(np.float32)) for own in self.people)
+        shapes = (choreography.Handshapes(own, self.mistaken) for own in people)
+        return list(zip(shapes, self.classifiers, strict=True))
+
+    def part(self, number: int) -> list[recurrent.Batch]:
+        random, made = np.random.default_rng(number), []
+        for shapes, classifier in self._halves * (EPISODES_A_PART // 2):
+            if (kind := random.random()) < _PLAIN_SHARE:
+                made.append(plain_words.episode(classifier, random))
+            else:
+                named = kind < 1 - _UNNAMED_SHARE
+                scene = scenes.Scene(shapes, self.material, random, named, random.random() < _ROUGH_SHARE)
+                made.append(episodes.episode_of(scene, classifier, named, random))
+        return recurrent.batches_of(made)
+
+
+def trained(folder: Path) -> recurrent.Passes:
+    acting = choreography, spelling, number_signs, acted_signs, gestures, scenes, plain_words
+    modules = *acting, filming, episodes, ticks, recurrent
+    stock, version = Stock(**pickle.loads(lzma.decompress((folder / STOCK).read_bytes()))), code_hash(*modules)
+    return recurrent.train(stock.part, PARTS, folder / f"{version}-{PARTS}.pt")

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch", reason="training needs the `train` extra")
+
+
+@pytest.fixture(scope="module")
+def shapes():
+    from rendered_hand import POSES, joint_pixels
+
+    from handspell.spelling.features import pose_of
+    from handspell.spelling.ticks import SHAPES
+    from handspell.training.examples import Examples
+
+    from models.recipes.synthesis.choreography import Handshapes
+
+    poses = pose_of(np.array([joint_pixels(POSES.get(shape, POSES["relaxed"])) for shape in SHAPES]))
+    return Handshapes(Examples(poses, np.zeros((len(SHAPES), 1)), np.array(SHAPES), np.full(len(SHAPES), "x")))
+
+
+@pytest.fixture(scope="module")
+def episodes(shapes):
+    from handspell.spelling.features import GEOMETRY_SIZE
+    from handspell.spelling.ticks import SHAPES
+
+    from models.recipes.synthesis.episodes import episode_of
+    from models.recipes.synthesis.scenes import Material, Scene
+
+    random = np.random.default_rng(0)
+    classifier = [(random.normal(0, 0.1, (len(SHAPES), GEOMETRY_SIZE)), np.zeros(len(SHAPES)))]
+    return [episode_of(Scene(shapes, Material(), random, True), classifier, True, random) for _ in range(60)]
+
+
+def test_every_token_can_be_given_within_its_episode(episodes):
+    assert 0 < sum(not len(episode.classes) for episode in episodes) < len(episodes) / 2
+    for episode in episodes:
+        assert np.isfinite(episode.inputs).all() and len(episode.phases) == len(episode.inputs)
+        assert all(0 <= first <= last < len(episode.inputs) for first, last in episode.windows)
+
+
+def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path, monkeypatch):
+    from models.recipes import recurrent
+
+    monkeypatch.setattr(recurrent, "_PARTS_A_CHECKPOINT", 1)
+    parts = [recurrent.batches_of(episodes[start : start + 4]) for start in (0, 4)]
+    whole = recurrent.train(parts.__getitem__, 2, tmp_path / "whole.pt")
+    with pytest.raises(IndexError):
+        recurrent.train(parts[:1].__getitem__, 2, tmp_path / "stopped.pt")
+    assert torch.load(tmp_path / "stopped.pt")[-1] == 1
+    resumed = recurrent.train(parts.__getitem__, 2, tmp_path / "stopped.pt")
+    assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
+
+
+@pytest.mark.parametrize(
+    "number", ["0", "7", "10", "16", "20", "23", "29", "33", "100", "600", "1990", "2000", "5550100"]
+)
+def test_every_way_to_sign_a_number_reads_as_that_number(number):
+    from handspell.spelling.numerals import as_digits
+
+    from models.recipes.synthesis.number_signs import ALONE, signs_of
+
+    random = np.random.default_rng(0)
+    ways = {tuple(sign.removeprefix(ALONE) for sign in signs_of(number, random)) for _ in range(50)}
+    assert {"".join(as_digits(way)) for way in ways} == {number}
+
+
+def test_the_int8_graph_taken_a_step_at_a_time_follows_its_float_original(episodes):
+    from handspell.spelling.decoder import OUTPUTS, TRACE
+    from handspell.vision.model import Network
+
+    from models.recipes.recurrent import Pass
+
+    torch.manual_seed(0)
+    inputs = episodes[0].inputs.astype(np.float32)
+    original = Pass(inputs.shape[1], 64, 2)
+    with torch.no_grad():
+        for weights in original.memory.parameters():
+            weights *= 3  # so that the memory matters
+        wanted = original(torch.from_numpy(inputs)[:, None])[1][:, 0].numpy()
+    network, memory, traces = Network(original.as_tflite(), OUTPUTS), np.zeros(4 * 64), []
+    for step in inputs:
+        (outputs,) = network.run(np.concatenate([step, memory]))
+        memory = outputs[TRACE.stop :]
+        traces.append(outputs[TRACE])
+    assert np.abs(traces - wanted).mean() < 0.03 * np.abs(wanted).mean()
+
+
+@pytest.mark.parametrize("number", ["2", "10", "11", "12", "14", "15", "17", "20", "25", "77", "300"])
+def test_the_shipped_decoder_reads_the_numbers_that_move(shapes, number):
+    from handspell.clips.replay import replay
+    from handspell.spelling.classifier import Classifier
+    from handspell.spelling.speller import Speller
+    from handspell.vision.hand import Hand
+
+    from models.recipes.synthesis.choreography import Choreography
+    from models.recipes.synthesis.filming import film
+    from models.recipes.synthesis.number_signs import signs_of
+    from models.recipes.synthesis.spelling import Spelling
+
+    speller, random, read = Speller(Classifier(), None), np.random.default_rng(0), []
+    speller.digits = True
+    for _ in range(10):
+        moves = Choreography(shapes, random)
+        Spelling(moves, 2).spell(signs_of(number, random), 0.5, numeric=True)
+        times, points = film(moves, 30, random).without_gaps()
+        read.append(replay(speller, zip(map(Hand, points), times, strict=True))[-1:])
+    assert sum(event.text == number for last in read for event in last) >= 7
