@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from handspell import Reader
-from handspell.appliance.panel import screen_for
+from handspell.appliance.oled import screen_for
 from handspell.appliance.status import Mode, Status
 from handspell.events import Event, Word, transcript
 from handspell.hardware import display
