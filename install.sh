@@ -86,7 +86,7 @@ check_may_change_system() {
 
 check_system() {
     grep -qx 'VERSION_CODENAME=trixie' "$1" ||
-        fail "this needs Raspberry Pi OS Trixie, and nothing was changed. docs/installer.md tells how to move to it."
+        fail "this needs Raspberry Pi OS Trixie, and nothing was changed. docs/setup.md tells how to move to it."
     # uname says aarch64 on 32-bit Raspberry Pi OS too, as that boots a 64-bit kernel.
     [[ $(dpkg --print-architecture) == *64 ]] ||
         fail "this system is 32-bit. Write the 64-bit Raspberry Pi OS to the card."
