@@ -56,3 +56,10 @@ def test_the_box_gives_its_reader_each_edit_of_the_words_and_of_literal(monkeypa
         save_settings("spelling", {"literal": literal})
         tutor.refresh(load_settings())
     assert given == [(("zyx",), False), (("zyx",), True)]
+
+
+def test_a_sign_that_is_on_but_that_a_rebuilt_model_does_not_offer_stops_nothing(monkeypatch):
+    monkeypatch.setattr("handspell.appliance.readers.available", lambda: ("yes",))
+    reader = build_reader(Settings())
+    assert "i love you" not in transcript(play(reader.arbiter, joints(chained([HORNS] * 45))))
+    assert read(reader, spell("law", fps=FPS, size=SIZE)) == "law"

@@ -11,6 +11,7 @@ from handspell.profiles import store
 from handspell.profiles.classifier import personalised
 from handspell.profiles.profile import Profile
 from handspell.reader import Reader
+from handspell.signs.built_in import available
 from handspell.spelling.classifier import Classifier
 from handspell.user_words import load_words
 
@@ -27,9 +28,14 @@ class Setup:
 
     def apply(self, reader: Reader, shipped: Classifier) -> list[Event]:
         events = reader.set_profile(self.profile or Profile(), self.model or shipped)
-        reader.set_signs(self.profile.signs if self.profile else (), self.settings.signs.names)
+        reader.set_signs(self.profile.signs if self.profile else (), built_in_signs(self.settings))
         reader.set_words(self.words, self.settings.spelling.literal)
         return events
+
+
+def built_in_signs(settings: Settings) -> list[str]:
+    """A rebuilt model offers only the signs that it reads well, which may not be all that are on."""
+    return [name for name in available() if name in settings.signs.names]
 
 
 def load_setup(settings: Settings) -> Setup:

@@ -32,11 +32,12 @@ def command(
 
     FOLDER holds SIGNER/LABEL/FILE photos or clips, or a labels.csv with the columns file, kind, text and signer.
     """
-    from handspell.appliance.settings import SignSettings
+    from handspell.appliance.readers import built_in_signs
+    from handspell.appliance.settings import Settings
     from handspell.evaluation.report import as_text, summarise
     from handspell.evaluation.scoring import Scorer
 
-    scorer = Scorer(model, sorted(folds.glob("*.tflite")) if folds else (), literal, SignSettings().names)
+    scorer = Scorer(model, sorted(folds.glob("*.tflite")) if folds else (), literal, built_in_signs(Settings()))
     report = summarise(list(scorer.results(folder, photos=not only_listed)), apart, scorer.asl)
     click.echo(json.dumps(report) if as_json else as_text(report))
     if pictures:
