@@ -11,6 +11,7 @@ import io
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -26,12 +27,11 @@ from handspell.cli import read
 from handspell.media import DEMO_CLIP, movies, photos, reading, videos
 
 
-class Stopwatch:
-    """Adds up this thread's CPU time under names. Time in a nested call goes to the inner name only."""
+class Stopwatch(threading.local):
+    """Adds up each thread's CPU time under names. Time in a nested call goes to the inner name only."""
 
-    def __init__(self) -> None:
-        self.seconds: Counter[str] = Counter()
-        self.calls: Counter[str] = Counter()
+    def __init__(self, seconds: Counter[str], calls: Counter[str]) -> None:
+        self.seconds, self.calls = seconds, calls  # All threads share these.
         self._names = ["files and printing"]
         self._last = time.thread_time()
 
@@ -56,7 +56,7 @@ class Stopwatch:
 
 def show_shares(title: str, path: Path) -> bool:
     """True if our own code takes less than half."""
-    watch = Stopwatch()
+    watch = Stopwatch(Counter(), Counter())
 
     def open_video(path: str) -> videos.Video | None:
         video = watch.timed("decoding", videos.open_video)(path)

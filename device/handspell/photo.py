@@ -6,6 +6,7 @@ import numpy as np
 
 from handspell.spelling.classifier import DIGIT_SHAPES, LETTER_LIKE, NO_LETTER, Classifier
 from handspell.vision.hand import Hand
+from handspell.vision.landmarks import Landmarker
 from handspell.vision.model import ModelPath
 from handspell.vision.region import checked_picture
 from handspell.vision.still import find_hand, photo_finder
@@ -20,14 +21,14 @@ class PhotoReading:
 
 class PhotoReader:
     def __init__(self, model: ModelPath | None = None) -> None:
-        self.finder = photo_finder()
+        self.finder, self._scout = photo_finder(), Landmarker()
         self.classifier = Classifier(model)
 
     def read(self, rgb: np.ndarray, digits: bool = False) -> PhotoReading:
         return name_shape(self.classifier, self.look(rgb), digits)
 
     def look(self, rgb: np.ndarray) -> list[Hand]:
-        return find_hand(checked_picture(rgb), self.finder)
+        return find_hand(checked_picture(rgb), self.finder, self._scout)
 
 
 def name_shape(classifier: Classifier, looks: list[Hand], digits: bool = False) -> PhotoReading:

@@ -64,7 +64,8 @@ def command(
     given = {"literal": literal, "profile": profile, "model": model and str(Path(model).absolute())}
     settings = reported_settings().changed("spelling", **{key: x for key, x in given.items() if x is not None})
     speech = Speech(settings) if speak or wav else None
-    reader = FileReader(partial(build_reader, settings), partial(build_photo_reader, settings), digits)
+    readers = partial(build_reader, settings), partial(build_photo_reader, settings)
+    reader = FileReader(*readers, digits, [source.path for source in inputs])
     texts = []
 
     with closing(Report(len(inputs), as_json, named=outputs.several)) as report:

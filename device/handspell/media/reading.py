@@ -1,18 +1,20 @@
 """Reads one photo or video file, and writes its annotated copy if one is wanted."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+import numpy as np
+
 from handspell.events import Event, Letter, Word, transcript
-from handspell.media import FilePath
 from handspell.media.annotate import annotate_photo, annotating_video
 from handspell.media.photos import load_photo
+from handspell.media.read_ahead import ReadAhead
 from handspell.media.videos import Video
-from handspell.photo import PhotoReader
+from handspell.photo import PhotoReader, PhotoReading
 from handspell.reader import Reader
 
 
@@ -32,10 +34,15 @@ class FileReader:
     make_reader: Callable[[], Reader] = Reader
     make_photo_reader: Callable[[], PhotoReader] = PhotoReader
     digits: bool = False
+    paths: Sequence[str] = ()  # All that will be read, in order. A photo must be among them.
 
     @cached_property
-    def _photo_reader(self) -> PhotoReader:
-        return self.make_photo_reader()
+    def _photos(self) -> ReadAhead[tuple[np.ndarray, PhotoReading]]:
+        return ReadAhead(lambda: partial(self._seen_by, self.make_photo_reader()), self.paths)
+
+    def _seen_by(self, reader: PhotoReader, path: str) -> tuple[np.ndarray, PhotoReading]:
+        rgb = load_photo(path)
+        return rgb, reader.read(rgb, digits=self.digits)
 
     @cached_property
     def _reader(self) -> Reader:
@@ -43,9 +50,8 @@ class FileReader:
         reader.digits = self.digits
         return reader
 
-    def read_photo(self, path: FilePath, copy: Path | None = None) -> Reading:
-        rgb = load_photo(path)
-        seen = self._photo_reader.read(rgb, digits=self.digits)
+    def read_photo(self, path: str, copy: Path | None = None) -> Reading:
+        rgb, seen = self._photos.result(path)
         if copy:
             annotate_photo(copy, rgb, seen.hand, seen.text)
         letters = (Letter(seen.text, 0.0, 0.0, seen.confidence),) if seen.text else ()

@@ -12,12 +12,12 @@ from handspell.vision.landmarks import FULL, Landmarker, landmark_network
 from handspell.vision.palms import View
 from handspell.vision.region import GOOD_FIT, Region
 
-_CONVINCING = 0.92
+_CONVINCING, _CONVINCING_TWICE = 0.92, 0.8  # the quality of a hand that one view finds, or two
 _HOPELESS_PRESENCE = 0.1
 _PRESENCE_WITHOUT_PALM = 0.9
+_SCOUT_DOUBT = 0.3  # how much less presence than is needed earns a proper look
 _DISAGREEMENT_COST = 5.0
 _PROMINENCE_WORTH = 0.3
-_MOST_LOOKS = 3
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,11 @@ def photo_finder() -> HandFinder:
     return HandFinder(landmarker=Landmarker(landmark_network(FULL)))
 
 
-def find_hand(rgb: np.ndarray, finder: HandFinder) -> list[Hand]:
-    """The hand, and the hand in a mirror, whose mistakes differ and partly cancel. Empty if there is none."""
+def find_hand(rgb: np.ndarray, finder: HandFinder, scout: Landmarker | None = None) -> list[Hand]:
+    """The hand, and the hand in a mirror, whose mistakes differ and partly cancel. Empty if there is none.
+
+    `scout` is a cheaper network, to fit the crops with.
+    """
 
     def rank(candidate: _Candidate) -> float:
         return candidate.quality + _PROMINENCE_WORTH * prominence(candidate.hand.region) / max(rgb.shape[:2])
@@ -52,12 +55,17 @@ def find_hand(rgb: np.ndarray, finder: HandFinder) -> list[Hand]:
     candidates: list[_Candidate] = []
     best = None
     for guesses in _rounds_of_guesses(rgb, finder):
+        convincing = _CONVINCING
         for region, needed in guesses:
-            candidate = _examine(rgb, flipped, region, finder.landmarker)
-            if candidate and candidate.presence > needed:
+            glimpse = _glimpse(rgb, region, scout or finder.landmarker)
+            if glimpse.presence < needed - _SCOUT_DOUBT:
+                continue
+            if best and best.quality > _CONVINCING_TWICE and glimpse.region.misfit(best.hand.region) < GOOD_FIT:
+                convincing = _CONVINCING_TWICE
+            elif (candidate := _examine(rgb, flipped, glimpse.region, finder.landmarker)).presence > needed:
                 candidates.append(candidate)
         best = max(candidates, key=rank, default=None)
-        if best and best.quality > _CONVINCING and not best.hand.hangs:
+        if best and best.quality > convincing and not _may_be_resting(best.hand, rgb):
             break
     return [best.hand, best.mirrored] if best else []
 
@@ -75,16 +83,19 @@ def _rounds_of_guesses(rgb: np.ndarray, finder: HandFinder) -> Iterator[list[tup
     yield from map(palms, views[4:])
 
 
-def _examine(rgb: np.ndarray, flipped: np.ndarray, crop: Region, landmarker: Landmarker) -> _Candidate | None:
-    hand = landmarker.locate(rgb, crop)
-    if hand.presence < _HOPELESS_PRESENCE:
-        return None
-    for _ in range(_MOST_LOOKS - 1):
-        crop = hand.region
-        hand = landmarker.locate(rgb, crop)
-        if crop.misfit(hand.region) < GOOD_FIT / 3:
-            break
-    right = rgb.shape[1] - 1
+def _may_be_resting(hand: Hand, rgb: np.ndarray) -> bool:
+    """A hanging hand that fills the picture is a P or a Q."""
+    return hand.hangs and hand.region.size < 0.7 * min(rgb.shape[:2])
+
+
+def _glimpse(rgb: np.ndarray, guess: Region, landmarker: Landmarker) -> Hand:
+    hand = landmarker.locate(rgb, guess)
+    settled = hand.presence < _HOPELESS_PRESENCE or guess.misfit(hand.region) < GOOD_FIT
+    return hand if settled else landmarker.locate(rgb, hand.region)
+
+
+def _examine(rgb: np.ndarray, flipped: np.ndarray, crop: Region, landmarker: Landmarker) -> _Candidate:
+    hand, right = landmarker.locate(rgb, crop), rgb.shape[1] - 1
     mirrored = landmarker.locate(flipped, replace(crop, x=right - crop.x, angle=-crop.angle))
     back = mirrored.points[:, :2] * (-1, 1) + (right, 0)
     disagreement = np.linalg.norm(back - hand.points[:, :2], axis=1).mean() / hand.region.size
