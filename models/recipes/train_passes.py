@@ -27,7 +27,7 @@ from models.recipes.synthesis import (
 )
 
 STOCK = "stock.xz"
-PARTS, EPISODES_A_PART = 120, 2_000
+PARTS, EPISODES_A_PART = 56, 2_000
 _UNNAMED_SHARE, _PLAIN_SHARE = 0.04, 0.09
 _ROUGH_SHARE = 0.65  # Without these, the networks lean on details that only acted scenes have.
 
