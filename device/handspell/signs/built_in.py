@@ -21,7 +21,7 @@ STILL = ("i love you",)
 _EVERY = 2  # steps
 _MIN_CHANCE, _GOING_ON_CHANCE = 0.8, 0.4
 _IN_A_ROW = 2
-# The most confidence that a sign is given; see signing.py. One that is also a gesture needs the hand raised for it
+# The most confidence that a sign is given; see arbiter.py. One that is also a gesture needs the hand raised for it
 # alone. Another moving one may be the start of a word. A still one has no such doubt, but looks like some letter.
 _CONFIDENCE = {"hello": 0.78, "thank you": 0.78, "i love you": 0.89}
 _USUAL_CONFIDENCE = 0.83
