@@ -65,7 +65,7 @@ def test_the_voice_and_hands_free_spelling_follow_an_edit(box):
 
 def test_the_camera_follows_an_edit(box):
     box.boot(always=True).show("a")
-    assert box.status.size == (640, 360)
+    assert wait_for(lambda: box.status.size) == (640, 360)
     save_settings("camera", {"rotation": 90})
     wait_for(lambda: box.status.size == (360, 640))
 

@@ -13,8 +13,8 @@ from handspell.evaluation.words import character_error
 
 
 def test_strangers_words_are_read_and_other_hands_are_silent(data):
-    signers = {clip.signer for clip in listed_clips(data) if clip.kind in ("word", "negative")}
-    scores = summarise(list(Scorer().results(data, photos=False, signers=signers)))["scores"]
+    clips = [clip for clip in listed_clips(data) if clip.kind in ("word", "negative")]
+    scores = summarise(list(map(Scorer().read, clips)))["scores"]
     assert scores["words"]["total"] == 45
     assert scores["words"]["character_error_rate"] <= 0.10
     assert (scores["negatives"]["total"], scores["negatives"]["with_a_word"]) == (8, 0)

@@ -1,31 +1,40 @@
 import numpy as np
 import pytest
 
-torch = pytest.importorskip("torch", reason="training needs the `train` extra")
+pytest.importorskip("torch", reason="training needs the `train` extra")
+
+import torch
+from rendered_hand import POSES, joint_pixels
+
+from handspell.clips.replay import replay
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.decoder import OUTPUTS, TRACE
+from handspell.spelling.features import GEOMETRY_SIZE, pose_of
+from handspell.spelling.numerals import as_digits
+from handspell.spelling.speller import Speller
+from handspell.spelling.ticks import SHAPES
+from handspell.training.examples import Examples
+from handspell.vision.hand import Hand
+from handspell.vision.model import Network
+
+from models.recipes import recurrent
+from models.recipes.recurrent import Pass
+from models.recipes.synthesis.choreography import Choreography, Handshapes
+from models.recipes.synthesis.episodes import episode_of
+from models.recipes.synthesis.filming import film
+from models.recipes.synthesis.number_signs import ALONE, signs_of
+from models.recipes.synthesis.scenes import Material, Scene
+from models.recipes.synthesis.spelling import Spelling
 
 
 @pytest.fixture(scope="module")
 def shapes():
-    from rendered_hand import POSES, joint_pixels
-
-    from handspell.spelling.features import pose_of
-    from handspell.spelling.ticks import SHAPES
-    from handspell.training.examples import Examples
-
-    from models.recipes.synthesis.choreography import Handshapes
-
     poses = pose_of(np.array([joint_pixels(POSES.get(shape, POSES["relaxed"])) for shape in SHAPES]))
     return Handshapes(Examples(poses, np.zeros((len(SHAPES), 1)), np.array(SHAPES), np.full(len(SHAPES), "x")))
 
 
 @pytest.fixture(scope="module")
 def episodes(shapes):
-    from handspell.spelling.features import GEOMETRY_SIZE
-    from handspell.spelling.ticks import SHAPES
-
-    from models.recipes.synthesis.episodes import episode_of
-    from models.recipes.synthesis.scenes import Material, Scene
-
     random = np.random.default_rng(0)
     classifier = [(random.normal(0, 0.1, (len(SHAPES), GEOMETRY_SIZE)), np.zeros(len(SHAPES)))]
     return [episode_of(Scene(shapes, Material(), random, True), classifier, True, random) for _ in range(60)]
@@ -39,8 +48,6 @@ def test_every_token_can_be_given_within_its_episode(episodes):
 
 
 def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path, monkeypatch):
-    from models.recipes import recurrent
-
     monkeypatch.setattr(recurrent, "_PARTS_A_CHECKPOINT", 1)
     parts = [recurrent.batches_of(episodes[start : start + 4]) for start in (0, 4)]
     whole = recurrent.train(parts.__getitem__, 2, tmp_path / "whole.pt")
@@ -55,21 +62,12 @@ def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path, monk
     "number", ["0", "7", "10", "16", "20", "23", "29", "33", "100", "600", "1990", "2000", "5550100"]
 )
 def test_every_way_to_sign_a_number_reads_as_that_number(number):
-    from handspell.spelling.numerals import as_digits
-
-    from models.recipes.synthesis.number_signs import ALONE, signs_of
-
     random = np.random.default_rng(0)
     ways = {tuple(sign.removeprefix(ALONE) for sign in signs_of(number, random)) for _ in range(50)}
     assert {"".join(as_digits(way)) for way in ways} == {number}
 
 
 def test_the_int8_graph_taken_a_step_at_a_time_follows_its_float_original(episodes):
-    from handspell.spelling.decoder import OUTPUTS, TRACE
-    from handspell.vision.model import Network
-
-    from models.recipes.recurrent import Pass
-
     torch.manual_seed(0)
     inputs = episodes[0].inputs.astype(np.float32)
     original = Pass(inputs.shape[1], 64, 2)
@@ -87,16 +85,6 @@ def test_the_int8_graph_taken_a_step_at_a_time_follows_its_float_original(episod
 
 @pytest.mark.parametrize("number", ["2", "10", "11", "12", "14", "15", "17", "20", "25", "77", "300"])
 def test_the_shipped_decoder_reads_the_numbers_that_move(shapes, number):
-    from handspell.clips.replay import replay
-    from handspell.spelling.classifier import Classifier
-    from handspell.spelling.speller import Speller
-    from handspell.vision.hand import Hand
-
-    from models.recipes.synthesis.choreography import Choreography
-    from models.recipes.synthesis.filming import film
-    from models.recipes.synthesis.number_signs import signs_of
-    from models.recipes.synthesis.spelling import Spelling
-
     speller, random, read = Speller(Classifier(), None), np.random.default_rng(0), []
     speller.digits = True
     for _ in range(10):

@@ -11,11 +11,11 @@ import tempfile
 from pathlib import Path
 
 from fakes.pupil import FPS, SIZE, handspell, save_clip, save_photo
-from handspell.spelling.profiles import store
 from rendered_hand import draw, spell
 from signs.acting import chained, signed
 
 from handspell.appliance.settings import load_settings, save_settings, settings_path
+from handspell.spelling.profiles import store
 from handspell.teaching.tutor import Tutor
 from handspell.training import handshapes, own_model
 from handspell.web.preferences import save_words

@@ -220,6 +220,7 @@ def test_a_lesson_is_left_alone_by_another_phone_and_says_why_it_ended(box, page
     press(other, "Teach", "nav")
     other.keyboard.press("Escape")
     other.reload()
+    expect(other.locator("#hint")).to_contain_text("A lesson is running")
     press(other, "Teach", "nav")
     assert not box.service.modes.lesson.done
     begin(other, "Teach B")
