@@ -67,20 +67,24 @@ def test_every_way_to_sign_a_number_reads_as_that_number(number):
     assert {"".join(as_digits(way)) for way in ways} == {number}
 
 
-def test_the_int8_graph_taken_a_step_at_a_time_follows_its_float_original(episodes):
+@pytest.mark.parametrize(("int8", "gain", "limit"), [(False, 3, 1e-4), (True, 1, 0.03)])
+def test_the_graph_taken_a_step_at_a_time_follows_its_original(episodes, monkeypatch, int8, gain, limit):
+    """A high gain makes the memory matter, and so shows a wiring fault, but it also amplifies any rounding."""
+    if not int8:
+        monkeypatch.setattr("models.recipes.recurrent.quantise_products", bytes)
     torch.manual_seed(0)
     inputs = episodes[0].inputs.astype(np.float32)
     original = Pass(inputs.shape[1], 64, 2)
     with torch.no_grad():
         for weights in original.memory.parameters():
-            weights *= 3  # so that the memory matters
+            weights *= gain
         wanted = original(torch.from_numpy(inputs)[:, None])[1][:, 0].numpy()
     network, memory, traces = Network(original.as_tflite(), OUTPUTS), np.zeros(4 * 64), []
     for step in inputs:
         (outputs,) = network.run(np.concatenate([step, memory]))
         memory = outputs[TRACE.stop :]
         traces.append(outputs[TRACE])
-    assert np.abs(traces - wanted).mean() < 0.03 * np.abs(wanted).mean()
+    assert np.abs(traces - wanted).mean() < limit * np.abs(wanted).mean()
 
 
 @pytest.mark.parametrize("number", ["2", "10", "11", "12", "14", "15", "17", "20", "25", "77", "300"])
