@@ -154,7 +154,7 @@ class SignArbiter:
         if not hand_left and speller.spelling and _LAPSE_SECONDS < speller.now - self._no_edit_at < _EDIT_SECONDS:
             return None
         if best is None:
-            return []
+            return speller.take_back() if self._is_tail_of_sign() else []
         spelled = self._spelled_during(best) > _SPELLED
         if not hand_left and not spelled:  # A moving sign looks idle to the speller. A better match may come.
             return []
@@ -167,6 +167,13 @@ class SignArbiter:
         needed = max(needed, (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0)
         self._best = None
         return self._say(best) if best.confidence > needed else []
+
+    def _is_tail_of_sign(self) -> bool:
+        """The hand stops in a sign's last shape as it drops, and that may be a letter's."""
+        said, speller = self._said, self._speller
+        if said is None or said.is_command:
+            return False
+        return speller.now - said.end < _ALONE_SECONDS and len(speller.word.text) < 2
 
     def _take_back(self, match: Match) -> list[Event]:
         """Removes the letters that a sign was read as."""
