@@ -12,6 +12,7 @@ from handspell.spelling.numerals import Shapes
 _WIDTH = 24
 _LEAST_EMISSION = math.log(3e-4)  # An unlikelier token is not tried, so no word list can bring it in.
 _MARGIN = 12.0  # below the best score, at which a hypothesis is dropped
+_REACH = 8.0  # the same before the language model is asked of a new letter, which is most of the search's cost
 
 
 class Hypothesis(NamedTuple):
@@ -42,10 +43,14 @@ class Beam:
             return
         scores = emission.tolist()
         paths: dict[tuple[Shapes, int], Hypothesis] = {}
-        for (_, last), old in self._paths.items():
+        totals = [old.score + self._prior(old.shapes) for old in self._paths.values()]
+        least = max(totals) + max(scores) - _REACH
+        for ((_, last), old), total in zip(self._paths.items(), totals, strict=True):
             for token in tokens:
                 shapes, times = old.shapes, old.times
                 if token not in (BLANK, last):
+                    if total + scores[token] < least:
+                        continue
                     shapes, times = self._extended(old, token, letter_time if token >= len(TOKENS) else time)
                 _merge(paths, (shapes, token), Hypothesis(shapes, old.score + scores[token], times))
         ranked = sorted(((new.score + self._prior(key[0]), key) for key, new in paths.items()), reverse=True)

@@ -3,7 +3,7 @@
 import math
 import operator
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 from handspell.spelling.classifier import LETTER_LIKE
@@ -26,7 +26,7 @@ _BEFORE_NUMBERS = re.compile(
 )
 
 
-class Expected(Enum):
+class Expected(IntEnum):  # An int hashes quickly.
     ANYTHING = auto()
     ANNOUNCED_NUMBER = auto()
     ANOTHER_NUMBER = auto()
