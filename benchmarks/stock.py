@@ -2,7 +2,7 @@
 
     PYTHONPATH=. .venv/bin/python benchmarks/stock.py DATA [--every 1]    # after scripts/test
 
-DATA holds videos/labels.csv. CPU time is that of all threads. The exit status is 1 if a target is missed.
+DATA holds videos/ and dictionary/. CPU time is that of all threads. The exit status is 1 if a target is missed.
 """
 
 import itertools
@@ -23,10 +23,12 @@ from reference import MEDIAPIPE_MODULES, Found, Reference, reference_process
 
 from handspell import Reader
 from handspell.dataset import listed_clips
+from handspell.evaluation.scoring import DICTIONARY
 from handspell.media.videos import read_frames
 from handspell.vision.model import MODELS
 
 FLUENT = "v02"
+DICTIONARY_EVERY = 16
 ROOM = "videos/v08c/negative-head_male.mp4"
 FPS = 30
 MOVING = 0.5  # The joints' mean speed, in hand lengths a second.
@@ -88,16 +90,18 @@ def compare(title: str, times: dict[str, np.ndarray], limits: dict[str, float], 
     return [check(f"ours / {name}", cpu["ours"] / cpu[name], limit) for name, limit in limits.items()]
 
 
-def words(reader: Reader, stock: Reference, clips: list) -> list[bool]:
+def words(reader: Reader, stock: Reference, clips: list, dictionary: list) -> list[bool]:
     parts = defaultdict(list)
-    for clip in clips:
+    for clip in clips + dictionary:
         times = race(reader, stock, at_640(clip.path))
-        for name, values in (times | {"fluent": np.full(len(times["ours"]), clip.signer == FLUENT)}).items():
+        groups = {"fluent": clip.signer == FLUENT, "dictionary": clip in dictionary}
+        for name, values in (times | {name: np.full(len(times["ours"]), x) for name, x in groups.items()}).items():
             parts[name].append(values)
     times = {name: np.concatenate(values) for name, values in parts.items()}
-    limits = {"fastest": 1 / 2, "default": 1 / 6}
-    met = compare(f"{len(clips)} word videos", times, limits)
-    met += compare("The fluent signer", times, limits, times["fluent"])
+    met = compare(f"{len(clips)} word videos", times, {"fastest": 0.22, "default": 0.06}, ~times["dictionary"])
+    limits = {"fastest": 0.33, "default": 0.125}
+    met += compare("Their fluent signer", times, limits, times["fluent"])
+    met += compare(f"{len(dictionary)} of the dictionary's words", times, limits, times["dictionary"])
     met += compare("A moving hand", times, limits, times["moving"])
     for column, clock in enumerate(("CPU", "Elapsed")):
         ours, stock = np.percentile(times["ours"][:, column], 99), np.median(times["default"][:, column])
@@ -122,7 +126,7 @@ def empty_room(reader: Reader, stock: Reference, room: list[tuple[np.ndarray, fl
         "sitting still": [room[0][0]] * (10 * FPS),
         "moving as filmed": [room[index][0] for index in np.searchsorted(stamps, there_and_back)],
     }
-    limits = dict.fromkeys(STOCK, 1 / 20)
+    limits = {"fastest": 0.05, "default": 0.02}
     races = {name: race(reader, stock, filmed(scene)) for name, scene in scenes.items()}
     return [met for name, times in races.items() for met in compare(f"No hand, {name}", times, limits)]
 
@@ -205,7 +209,8 @@ def float_against_int8() -> None:
 def memory(clip: Path) -> bool:
     """In a fresh process, which reports its own peak: a child's ru_maxrss starts from its parent's."""
     script = (
-        "import sys; from handspell import Reader; from handspell.media.videos import read_frames; reader = Reader()\n"
+        "import sys; from handspell import Reader; from handspell.evaluation.scoring import DICTIONARY
+from handspell.media.videos import read_frames; reader = Reader()\n"
         "for frame in read_frames(sys.argv[1]): reader.feed(*frame)\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
@@ -219,11 +224,12 @@ def memory(clip: Path) -> bool:
 def main(data: Path, every: int) -> None:
     clips = [clip for clip in listed_clips(data) if clip.kind == "word"]
     clips = [clip for n, clip in enumerate(clips) if n % every == 0 or clip.signer == FLUENT]
+    dictionary = [clip for clip in listed_clips(data / DICTIONARY) if clip.kind == "word"][:: DICTIONARY_EVERY * every]
     reader, room = Reader(), at_640(data / ROOM)
     float_against_int8()
     met = [memory(clips[-1].path), *entering(reader, room[0][0], clips)]
     with reference_process() as stock:
-        met += empty_room(reader, stock, room) + words(reader, stock, clips)
+        met += empty_room(reader, stock, room) + words(reader, stock, clips, dictionary)
     sys.exit(0 if all(met) else 1)
 
 
