@@ -47,7 +47,7 @@ NAME = "weights.npz"
 MOST_COST_TO_CODES = 0.008  # of their characters
 LEAST_PRECISION = 0.95  # of the words that are said
 CODE_SHARE = 0.2  # of what is spelled
-_UNFITTED = Weights(1.0, 1.0, 0.5, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
+_UNFITTED = Weights(1.0, 1.0, 0.0, 0.5, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
 
 
 class Ciphered(Language):
@@ -158,6 +158,7 @@ def search_weights(weights: Weights, readings: list[tuple[str, Reading]]) -> Wei
                     each.score,
                     len(each.shapes),
                     sum(a == b for a, b in zip(each.shapes, each.shapes[1:], strict=False)),
+                    reading.first_pass(each.shapes) - each.score,
                     english.familiarity("".join(each.shapes)),
                     code.familiarity("".join(each.shapes)),
                     Levenshtein.distance(meant, "".join(each.shapes)),
@@ -169,24 +170,24 @@ def search_weights(weights: Weights, readings: list[tuple[str, Reading]]) -> Wei
 
     def surprise(bonuses: np.ndarray, language: float) -> float:
         total = 0.0
-        for table, (column, share) in product(tables, ((3, 1 - CODE_SHARE), (4, CODE_SHARE))):
-            scores = table[:, 0] + table[:, 1:3] @ bonuses + language * table[:, column]
-            total += share * (logsumexp(scores) - logsumexp(scores[table[:, 5] == table[:, 5].min()]))
+        for table, (column, share) in product(tables, ((4, 1 - CODE_SHARE), (5, CODE_SHARE))):
+            scores = table[:, 0] + table[:, 1:4] @ bonuses + language * table[:, column]
+            total += share * (logsumexp(scores) - logsumexp(scores[table[:, -1] == table[:, -1].min()]))
         return total
 
     def code_error(bonuses: np.ndarray, language: float) -> float:
-        best = (table[(table[:, 0] + table[:, 1:3] @ bonuses + language * table[:, 4]).argmax()] for table in tables)
-        return sum(row[5] for row in best) / characters
+        best = (table[(table[:, 0] + table[:, 1:4] @ bonuses + language * table[:, 5]).argmax()] for table in tables)
+        return sum(row[-1] for row in best) / characters
 
-    fitted = minimize(lambda x: surprise(x[:2], x[2]), [0, 0, 0.5], tol=1e-3).x
-    bonuses = fitted[:2]
+    fitted = minimize(lambda x: surprise(x[:3], x[3]), [0, 0, 0, 0.5], tol=1e-3).x
+    bonuses = fitted[:3]
     language = next(
         weight
-        for weight in np.linspace(fitted[2], 0, 21)
+        for weight in np.linspace(fitted[3], 0, 21)
         if code_error(bonuses, weight) - code_error(bonuses, 0) <= MOST_COST_TO_CODES
     )
-    bonuses = minimize(surprise, bonuses, (language,), tol=1e-3).x
-    return replace(weights, language=float(language), letter=float(bonuses[0]), double=float(bonuses[1]))
+    letter, double, first_pass = minimize(surprise, bonuses, (language,), tol=1e-3).x.tolist()
+    return replace(weights, first_pass=first_pass, language=float(language), letter=letter, double=double)
 
 
 def calibrated(weights: Weights, read: Callable[[Language], list[tuple[str, Reading]]]) -> Weights:

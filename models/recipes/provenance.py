@@ -18,7 +18,7 @@ FED_BY = {
     "decoder.tflite": _HANDS,
     "review.tflite": ("decoder.tflite",),
     "weights.npz": (*_HANDS, "classifier.tflite", "decoder.tflite", "review.tflite", "language.npz"),
-    "signs.tflite": (*_HANDS, "classifier.tflite", "decoder.tflite", "review.tflite"),
+    "signs.tflite": (*_HANDS, "classifier.tflite", "decoder.tflite", "review.tflite", "weights.npz"),
 }
 
 

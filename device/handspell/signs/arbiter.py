@@ -156,10 +156,11 @@ class SignArbiter:
         if best is None:
             return speller.take_back() if self._is_tail_of_sign() else []
         spelled = self._spelled_during(best) > _SPELLED
+        patience = _LAPSE_SECONDS if spelled else _ALONE_SECONDS
+        if not hand_left and not best.is_still and speller.now - best.end < patience:
+            return None  # Its letters, once said, could not be taken back.
         if not hand_left and not spelled:  # A moving sign looks idle to the speller. A better match may come.
             return []
-        if not hand_left and not best.is_still and speller.now - best.end < _LAPSE_SECONDS:
-            return None  # Its letters, once said, could not be taken back.
         visit = speller.last_seen.time - self._seen_since
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS and visit > _GLIMPSE_SECONDS
         alone &= "z" not in speller.word.text

@@ -64,6 +64,12 @@ class Beam:
             _merge(merged, each.shapes, each)
         return list(merged.values())
 
+    def scorer(self) -> Callable[[Shapes], float]:
+        """As they stand now. Shapes that were dropped are out of reach, or as unlikely as any that were kept."""
+        scores = {each.shapes: each.score for each in self.hypotheses()}
+        dropped = min(*scores.values(), max(scores.values()) - _REACH)
+        return lambda shapes: scores.get(shapes, dropped)
+
     def _extended(self, old: Hypothesis, token: int, time: float) -> tuple[Shapes, tuple[float, ...]]:
         if token == WIPE:
             return old.shapes[:-1], old.times[:-1]

@@ -28,6 +28,7 @@ class Weights:
     # The decoder learned beside a weaker classifier than the shipped one, and so trusts its own view too much.
     classifier: float
     favour: float
+    first_pass: float  # its share in a finished word's score, beside the second pass's
     language: float
     letter: float  # for each letter of a reading
     double: float  # for each letter that repeats the last

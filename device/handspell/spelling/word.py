@@ -37,7 +37,8 @@ class Reading:
     spelled: float  # the chance that the hand was spelling at all
     evidence: Evidence
     source: Hypothesis
-    hypotheses: list[Hypothesis]
+    hypotheses: list[Hypothesis]  # as the second pass scores them
+    first_pass: Callable[[Shapes], float]
 
     @property
     def text(self) -> str:
@@ -123,7 +124,7 @@ class WordInProgress:
         """Ends the word, with a second pass over it. None if it was no spelling."""
         if not self._begun:
             return None
-        self._steps = review(self._steps)
+        first_pass, self._steps = self._beam.scorer(), review(self._steps)
         steps = [step for step in self._steps if step.time > self._edited_at]
         self._beam.keep(self._edited)
         for step in steps:
@@ -131,8 +132,9 @@ class WordInProgress:
         given = np.array([1 - math.exp(step.emission[BLANK]) for step in steps])
         spelled = given @ [1 - step.phases[NOT_SPELLING] for step in steps] / (given.sum() + LEAST_CHANCE)
         spelled = max(float(spelled), self._spelled_before_edit * bool(self._edited.shapes))
-        hypotheses = self._beam.hypotheses()
-        (score, text, best, texts), *others = self._ranked(hypotheses)
+        hypotheses, share = self._beam.hypotheses(), self._wording.weights.first_pass
+        both = [each._replace(score=share * first_pass(each.shapes) + (1 - share) * each.score) for each in hypotheses]
+        (score, text, best, texts), *others = self._ranked(both)
         if not text or not self._may_come_out(text) or spelled < _LEAST_SPELLED:
             return None
         letters = tuple(chain(*map(self._letters, texts, best.shapes, best.times)))
@@ -145,7 +147,7 @@ class WordInProgress:
         # The same shapes, taken for digits or for letters, come first.
         others.sort(key=lambda other: other[2].shapes != best.shapes or other[0] < score + math.log(_LIKELY_RIVAL))
         alternatives = tuple(other[1] for other in others if other[1] and self._may_come_out(other[1]))
-        return Reading(letters, alternatives[:_ALTERNATIVES], spelled, evidence, best, hypotheses)
+        return Reading(letters, alternatives[:_ALTERNATIVES], spelled, evidence, best, hypotheses, first_pass)
 
     def _ranked(self, hypotheses: list[Hypothesis]) -> list[tuple[float, str, Hypothesis, Shapes]]:
         """Each text with its score and its likeliest source. A number can be signed in more ways than one."""
