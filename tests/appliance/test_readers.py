@@ -20,8 +20,8 @@ def test_a_command_and_the_box_read_with_the_profile_in_use(tmp_path):
     save_photo(tmp_path / "a" / "1.jpg", "w")
     handspell("teach", "--profile", "anna", "--from", tmp_path)
     handspell("profile", "use", "anna")
-    frames = list(spell("bwl", fps=FPS, size=SIZE))
-    assert read(build_reader(load_settings()), frames) == read(Tutor(load_settings()), frames) == "bal"
+    frames = list(spell("bwg", fps=FPS, size=SIZE))
+    assert read(build_reader(load_settings()), frames) == read(Tutor(load_settings()), frames) == "bag"
     assert build_photo_reader(load_settings()).read(showing("w")).text == "a"
 
 

@@ -19,7 +19,7 @@ from handspell.vision.model import MODELS
 
 @pytest.fixture(scope="module")
 def frames():
-    return list(spell("bwl", fps=FPS, size=SIZE))
+    return list(spell("bwg", fps=FPS, size=SIZE))
 
 
 @pytest.fixture
@@ -36,46 +36,46 @@ def word(tutor, frames):
 
 
 def test_a_correction_teaches_and_can_be_undone(tutor, frames):
-    assert tutor.learn_correction(word(tutor, frames).id, "Bal") == ["a"]
-    assert word(tutor, frames).text == "bal"
+    assert tutor.learn_correction(word(tutor, frames).id, "Bag") == ["a"]
+    assert word(tutor, frames).text == "bag"
     store.update("anna", Profile.without_correction)
-    assert word(tutor, frames).text == "bwl"
+    assert word(tutor, frames).text == "bwg"
 
 
 def test_correcting_a_word_again_replaces_the_first_try(tutor, frames):
     number = word(tutor, frames).id
-    for text, labels in (("bsl", ["s"]), ("bal", ["a"]), ("bwl", [])):
+    for text, labels in (("bsg", ["s"]), ("bag", ["a"]), ("bwg", [])):
         tutor.learn_correction(number, text)
         assert store.load("anna").labels == labels
 
 
 def test_only_a_changed_handshape_is_learned(tutor, frames):
     number = word(tutor, frames).id
-    for text in ("", "hello", "bl", "bowl", "baal", "b6l", "bjl", "b?l", "bŵl", "bél"):
+    for text in ("", "hello", "bg", "bowg", "baag", "b6g", "bjg", "b?g", "bŵg", "bég"):
         assert tutor.learn_correction(number, text) == []
 
 
 def test_a_slip_of_the_hand_does_not_unteach_a_letter(tutor, frames, tmp_path):
     save_photo(tmp_path / "w" / "1.jpg", "w")
     handspell("teach", "--profile", "anna", "--from", tmp_path)
-    assert tutor.learn_correction(word(tutor, frames).id, "bal") == []
+    assert tutor.learn_correction(word(tutor, frames).id, "bag") == []
 
 
 def test_with_no_profile_nothing_is_kept(frames):
     tutor = Tutor(Settings())
-    assert tutor.learn_correction(word(tutor, frames).id, "bal") == [] and not store.names()
+    assert tutor.learn_correction(word(tutor, frames).id, "bag") == [] and not store.names()
 
 
 def test_a_lesson_says_nothing_and_then_applies(tutor, frames):
     lesson = tutor.begin_lesson(LetterCourse("anna", ["a"], tutor.base, tutor.reader.finder))
     events = [event for frame in range(6 * FPS) for event in tutor.feed(showing("w"), frame / FPS)] + tutor.finish()
     assert not events and lesson.progress.phase is Phase.DONE
-    assert word(tutor, frames).text == "bal"
+    assert word(tutor, frames).text == "bag"
 
 
 def test_switching_in_the_settings_needs_no_restart(tutor, frames):
-    tutor.learn_correction(word(tutor, frames).id, "bal")
-    for arguments, text in (([], "bwl"), (["anna"], "bal")):
+    tutor.learn_correction(word(tutor, frames).id, "bag")
+    for arguments, text in (([], "bwg"), (["anna"], "bag")):
         handspell("profile", "use", *arguments)
         tutor.refresh(load_settings())
         assert word(tutor, frames).text == text
@@ -85,7 +85,7 @@ def test_a_word_from_before_a_switch_teaches_the_next_profile_nothing(tutor, fra
     number = word(tutor, frames).id
     store.update("ben", lambda profile: profile)
     tutor.refresh(Settings().changed("spelling", profile="ben"))
-    assert tutor.learn_correction(number, "bal") == [] and not store.load("ben").letters
+    assert tutor.learn_correction(number, "bag") == [] and not store.load("ben").letters
 
 
 def test_the_box_names_a_bad_profile_and_model_and_goes_on(home, tmp_path, monkeypatch):

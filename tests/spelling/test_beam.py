@@ -49,13 +49,17 @@ def test_a_still_letter_is_timed_by_its_hold():
 
 
 @given(st.lists(st.tuples(*[st.floats(0.2, 1)] * 3), min_size=1, max_size=3))
-def test_each_reading_gets_the_chance_of_all_its_alignments(weights):
+def test_each_reading_gets_the_chance_of_its_likeliest_alignment(weights):
     steps = [dict(zip(("blank", "a", "b"), np.divide(row, sum(row)), strict=True)) for row in weights]
     wanted = Counter()
     for path in product(*steps):
         shapes = tuple(name for name, _ in groupby(name for name in path if name != "blank"))
-        wanted[shapes] += math.prod(step[name] for step, name in zip(steps, path, strict=True))
+        wanted[shapes] = max(wanted[shapes], math.prod(step[name] for step, name in zip(steps, path, strict=True)))
     assert {each.shapes: math.exp(each.score) for each in searched(steps).hypotheses()} == pytest.approx(wanted)
+
+
+def test_a_faint_doubt_does_not_add_up_over_a_long_hold():
+    assert searched(sure("a") + [{"blank": 0.99, "again": 0.01}] * 200).best.shapes == ("a",)
 
 
 @pytest.mark.parametrize(("chance", "text"), [(0.3, "b"), (1e-5, "a")])

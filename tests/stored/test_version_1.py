@@ -71,7 +71,7 @@ def test_the_profile_holds_every_take_also_once_saved_again():
 
 
 def test_the_profile_still_reads_its_letters_and_signs():
-    assert read(load_settings(), "bwl") == "bal"
+    assert read(load_settings(), "bwg") == "bag"
     arbiter = build_reader(load_settings()).arbiter
     assert transcript(play(arbiter, joints(chained(signed("shake"))))) == "Water, please"
     assert "repeat" in [event.kind for event in play(arbiter, joints(chained(signed("knock"))))]

@@ -73,8 +73,8 @@ def taught(name, *corrections):
     return store.update(name, lambda _: profile)
 
 
-def spell_bwl(box):
-    play(box, (rgb for rgb, _ in spell("bwl", size=SIZE)))
+def spell_bwg(box):
+    play(box, (rgb for rgb, _ in spell("bwg", size=SIZE)))
     box.service.send(Command.STOP)
     box.service.send(Command.START)
 
@@ -94,11 +94,11 @@ def test_a_letter_is_taught_and_its_profile_exported_deleted_and_imported(box, p
     press(page, "Delete", "#teach > :first-child")
     press(page, "Delete", "#ask")
     expect(page.get_by_role("button", name="Teach A")).to_be_disabled()
-    spell_bwl(box)
+    spell_bwg(box)
     page.locator("#profile-file").set_input_files(tmp_path / "Bo.json")
     expect(page.get_by_label("Whose hand")).to_have_value("bo")
-    spell_bwl(box)
-    wait_for(lambda: box.words() == ["bwl", "bal"])
+    spell_bwg(box)
+    wait_for(lambda: box.words() == ["bwg", "bag"])
     assert (load_settings().spelling.profile, store.names()) == ("bo", ["bo"])
 
     (tmp_path / "new.json").write_text('{"format": 2}')
@@ -108,17 +108,17 @@ def test_a_letter_is_taught_and_its_profile_exported_deleted_and_imported(box, p
 
 def test_a_correction_is_learned_and_undone(box, page):
     press(page, "Captions")
-    spell_bwl(box)
-    press(page, "bwl")
-    page.get_by_label("The right word").fill("bal")
+    spell_bwg(box)
+    press(page, "bwg")
+    page.get_by_label("The right word").fill("bag")
     page.keyboard.press("Enter")
     expect(page.locator("#notice")).to_contain_text("Learned your A")
-    spell_bwl(box)
+    spell_bwg(box)
     press(page, "Teach")
     press(page, "Undo the last correction (A)")
     expect(page.locator("#undo")).to_be_hidden()
-    spell_bwl(box)
-    expect(page.locator("#log")).to_have_text("bal bal bwl")
+    spell_bwg(box)
+    expect(page.locator("#log")).to_have_text("bag bag bwg")
 
 
 def test_a_sign_is_taught_with_its_phrase_as_text_and_a_lesson_can_be_stopped(box, page):

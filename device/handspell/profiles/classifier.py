@@ -52,6 +52,7 @@ class PersonalClassifier(Classifier):
         frames = _frames_by_letter(takes, base.asl)
         self.base, self.asl, self.trained_on, self.network = base, base.asl, base.trained_on, base.network
         self.labels = base.labels + [label for label in frames if label not in base.labels]
+        self.taught = list(frames)
         self._taught = np.array([self.labels.index(label) for label in frames])
         self._metric = ShapeMetric(np.concatenate(list(frames.values())))
         self._places = self._metric.embed(np.concatenate([both_hands(points) for points in frames.values()]))

@@ -81,6 +81,8 @@ class SignArbiter:
         self._said: Match | None = None
         self._improved_at = self._no_edit_at = -math.inf
         self._seen_since = math.inf
+        self._word_ended_at = -math.inf
+        self._ended_holds: list[Hold] = []
         for spotter in self.spotters:
             spotter.reset()
 
@@ -125,7 +127,8 @@ class SignArbiter:
         return _edits_word(match) or self._is_between_words(match.start)
 
     def _is_between_words(self, time: float) -> bool:
-        return self._spelled(lambda hold: hold.end <= time + _EDGE_SECONDS) <= _SPELLED
+        holds = self._speller.word.letter_holds + self._ended_holds * (time < self._word_ended_at - _LAPSE_SECONDS)
+        return sum(hold.clear_seconds for hold in holds if hold.end <= time + _EDGE_SECONDS) <= _SPELLED
 
     def _spelled(self, when: Callable[[Hold], bool]) -> float:
         return sum(hold.clear_seconds for hold in self._speller.word.letter_holds if when(hold))
@@ -148,6 +151,11 @@ class SignArbiter:
         return match.confidence > _SURE and (in_passing or match.is_still or _edits_word(match))
 
     def before_word_ends(self, hand_left: bool) -> list[Event] | None:
+        if (events := self._settle(hand_left)) is not None and (holds := self._speller.word.letter_holds):
+            self._word_ended_at, self._ended_holds = self._speller.now, holds
+        return events
+
+    def _settle(self, hand_left: bool) -> list[Event] | None:
         speller, best = self._speller, self._best
         if not self.spotters or speller.last_seen is None:
             return []

@@ -17,12 +17,8 @@ _REACH = 8.0  # the same before the language model is asked of a new letter, whi
 
 class Hypothesis(NamedTuple):
     shapes: Shapes
-    score: float  # the log probability of all the ways to these shapes
-    times: tuple[float, ...]  # when each was made, on the likeliest way
-
-
-def log_sum(a: float, b: float) -> float:
-    return max(a, b) + math.log1p(math.exp(-abs(a - b)))
+    score: float  # the log probability of the likeliest way to these shapes
+    times: tuple[float, ...]  # when each was made
 
 
 class Beam:
@@ -80,6 +76,6 @@ class Beam:
 
 
 def _merge[K](hypotheses: dict[K, Hypothesis], key: K, new: Hypothesis) -> None:
-    if old := hypotheses.get(key):
-        new = Hypothesis(new.shapes, log_sum(old.score, new.score), (old if old.score > new.score else new).times)
-    hypotheses[key] = new
+    """Keeps the better, and not their sum: over a long hold, each step's faint chance of "again" would add up."""
+    if key not in hypotheses or new.score > hypotheses[key].score:
+        hypotheses[key] = new

@@ -1,5 +1,6 @@
 """Names the shape of one hand."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,8 @@ def log_softmax(logits: np.ndarray) -> np.ndarray:
 
 class Classifier:
     """Two opinions in one model: from the joints alone, and from the joints with the hand's appearance."""
+
+    taught: Sequence[str] = ()  # the labels whose forms are one person's own
 
     def __init__(self, path: ModelPath | None = None) -> None:
         model = read_model(Path(path).expanduser() if path else MODELS / "classifier.tflite", FEATURE_VERSION)

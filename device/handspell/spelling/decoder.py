@@ -34,7 +34,7 @@ TRACE = slice(HOLDING + 1, HOLDING + 1 + TRACE_SIZE)
 LEAST_CHANCE = 1e-3
 GONE_SECONDS = 0.45  # longer than a dropout, and than the network takes to give a word's last letter
 
-_TAP_AGES = np.arange(TAPS) * TICK
+TAP_AGES = np.arange(TAPS) * TICK
 _NEWEST = np.array([HISTORY - 1])
 
 
@@ -79,6 +79,7 @@ class Decoder:
         self._names = ticks.naming(classifier.labels, classifier.asl)
         self._asl = classifier.asl
         self._never = np.where(np.array(classifier.labels) == NO_LETTER, -np.inf, 0)
+        self._untaught = ~np.isin(classifier.labels, classifier.taught)
         self.forget()
 
     def forget(self) -> None:
@@ -138,11 +139,12 @@ class Decoder:
         """For each row: the emission, the age of its still letter, and the phases."""
         weights = np.logaddexp(0, outputs[:, TAP_WEIGHTS])
         evidence = (weights[:, None] @ np.log(taps + LEAST_CHANCE))[:, 0]
-        favour = outputs[:, FAVOUR] @ self._names.T
+        # The networks know strangers' forms, and have no say against a person's own.
+        favour = outputs[:, FAVOUR] @ self._names.T * (np.exp(log_softmax(evidence)) @ self._untaught)[:, None]
         letters = log_softmax(self.weights.classifier * evidence + self.weights.favour * favour + self._never)
         if not self._asl:
             outputs[:, _ONLY_IN_ASL] = -np.inf
         kinds = log_softmax(outputs[:, KINDS])
-        ages = weights @ _TAP_AGES / (weights.sum(1) + 1e-9)
+        ages = weights @ TAP_AGES / (weights.sum(1) + 1e-9)
         emissions = np.concatenate([kinds[:, :-1], kinds[:, -1:] + letters], 1)
         return emissions, ages.tolist(), np.exp(log_softmax(outputs[:, PHASE])).tolist()

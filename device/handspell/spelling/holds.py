@@ -1,11 +1,11 @@
 """The stretches in which a shape is held. They show a letter before the decoder gives it, and time the letters."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from handspell.spelling.decoder import Step
+from handspell.spelling.decoder import TAP_AGES, Step
 from handspell.spelling.ticks import STEP
 
 _SAME_SHAPE = 0.5  # overlap of two sets of chances, which is 1 if they are the same
@@ -50,6 +50,15 @@ class Holds:
         hold.end, hold.steps, hold.totals = step.time, hold.steps + 1, hold.totals + step.chances
         # The decoder needs a step to see that a hold has begun.
         hold.clear_seconds += STEP * (1 + (hold.steps == 1)) * float(step.chances.max()) ** 2
+
+    def evened(self, steps: list[Step]) -> list[Step]:
+        """With each long hold's mean chances throughout it. The decoder sees only a hold's end, when the hand tires."""
+        if not (long := [hold for hold in self.all if hold.end - hold.start > TAP_AGES[-1]]):
+            return steps
+        taps, times = np.array([step.taps for step in steps]), np.array([[step.time] for step in steps]) - TAP_AGES
+        for hold in long:
+            taps[(times > hold.start) & (times <= hold.end)] = hold.chances
+        return [replace(step, taps=own) for step, own in zip(steps, taps, strict=True)]
 
     def nearest(self, time: float) -> Hold | None:
         """The one that a letter made at this time was held in. A quick letter has none."""

@@ -212,7 +212,7 @@ class Speller:
 
     def _word_event(self, reading: Reading) -> Event:
         confidence = reading.spelled * self._weights.confidence(reading.evidence)
-        kind = "word" if confidence >= self._weights.threshold else "unsure"
+        kind = "word" if confidence >= self._weights.threshold and not reading.both_fit else "unsure"
         self._words += 1
         self._shown, start = "", reading.letters[0].start
         event = Word(

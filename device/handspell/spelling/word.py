@@ -4,13 +4,13 @@ import math
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
 
 from handspell.events import Letter
-from handspell.spelling.beam import Beam, Hypothesis, log_sum
+from handspell.spelling.beam import Beam, Hypothesis
 from handspell.spelling.classifier import NO_LETTER
 from handspell.spelling.decoder import BLANK, IN_WORD, LEAST_CHANCE, NOT_SPELLING, TOKENS, Step
 from handspell.spelling.holds import Hold, Holds
@@ -27,7 +27,8 @@ _LONG_HOLD_PACES, _LONG_HOLD_SECONDS = 3.0, (1.0, 6.0)
 _RESUME_SECONDS = 1.0  # that a doubtful word, or one that a sign has edited, waits for its next letter
 _MOST_STEPS = round(120 / STEP)
 _ALTERNATIVES = 4
-_LIKELY_RIVAL = 0.05  # of the best reading's chance
+# Of the best reading's chance, that the same shapes' other text needs: to come first, and to make the word unsure.
+_LIKELY_RIVAL, _FITTING_RIVAL = 0.05, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Reading:
     alternatives: tuple[str, ...]
     spelled: float  # the chance that the hand was spelling at all
     evidence: Evidence
+    both_fit: bool  # letters and digits
     source: Hypothesis
     hypotheses: list[Hypothesis]  # as the second pass scores them
     first_pass: Callable[[Shapes], float]
@@ -54,7 +56,8 @@ class WordInProgress:
         self.expected = expected
         self._labels, self._wording, self._earlier_pace = labels, wording, pace
         prior = partial(wording.prior, expected=expected)
-        self._beam = Beam(labels, prior, (labels[held.label],) if held else ())
+        before = (labels[held.label],) if held and labels[held.label] != NO_LETTER else ()
+        self._beam = Beam(labels, prior, before)
         self._steps: list[Step] = []
         self._begun = False
         self._used = held  # a hold whose letter is not wanted
@@ -124,7 +127,7 @@ class WordInProgress:
         """Ends the word, with a second pass over it. None if it was no spelling."""
         if not self._begun:
             return None
-        first_pass, self._steps = self._beam.scorer(), review(self._steps)
+        first_pass, self._steps = self._beam.scorer(), review(self.holds.evened(self._steps))
         steps = [step for step in self._steps if step.time > self._edited_at]
         self._beam.keep(self._edited)
         for step in steps:
@@ -139,7 +142,7 @@ class WordInProgress:
             return None
         letters = tuple(chain(*map(self._letters, texts, best.shapes, best.times)))
         evidence = Evidence(
-            score - reduce(log_sum, (other[0] for other in others), score + math.log(LEAST_CHANCE)),
+            -math.log(LEAST_CHANCE + sum(math.exp(other[0] - score) for other in others)),
             math.log1p(self._wording.familiarity(text)),
             statistics.fmean(math.log(letter.confidence + LEAST_CHANCE) for letter in letters),
             float(text.isdigit()),
@@ -147,7 +150,9 @@ class WordInProgress:
         # The same shapes, taken for digits or for letters, come first.
         others.sort(key=lambda other: other[2].shapes != best.shapes or other[0] < score + math.log(_LIKELY_RIVAL))
         alternatives = tuple(other[1] for other in others if other[1] and self._may_come_out(other[1]))
-        return Reading(letters, alternatives[:_ALTERNATIVES], spelled, evidence, best, hypotheses, first_pass)
+        fitting = (other[2] is best and other[0] > score + math.log(_FITTING_RIVAL) for other in others)
+        both_fit = not text.isdigit() and any(fitting)  # A whole number is not doubted for a code such as 7v.
+        return Reading(letters, alternatives[:_ALTERNATIVES], spelled, evidence, both_fit, best, hypotheses, first_pass)
 
     def _ranked(self, hypotheses: list[Hypothesis]) -> list[tuple[float, str, Hypothesis, Shapes]]:
         """Each text with its score and its likeliest source. A number can be signed in more ways than one."""
@@ -159,7 +164,7 @@ class WordInProgress:
         by_text: dict[str, tuple[float, str, Hypothesis, Shapes]] = {}
         for score, text, source, texts in sorted(readings, reverse=True):
             old = by_text.get(text)
-            by_text[text] = (log_sum(old[0], score), *old[1:]) if old else (score, text, source, texts)
+            by_text[text] = (float(np.logaddexp(old[0], score)), *old[1:]) if old else (score, text, source, texts)
         return sorted(by_text.values(), reverse=True)
 
     def _may_come_out(self, text: str) -> bool:
