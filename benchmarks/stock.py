@@ -209,8 +209,7 @@ def float_against_int8() -> None:
 def memory(clip: Path) -> bool:
     """In a fresh process, which reports its own peak: a child's ru_maxrss starts from its parent's."""
     script = (
-        "import sys; from handspell import Reader; from handspell.evaluation.scoring import DICTIONARY
-from handspell.media.videos import read_frames; reader = Reader()\n"
+        "import sys; from handspell import Reader; from handspell.media.videos import read_frames; reader = Reader()\n"
         "for frame in read_frames(sys.argv[1]): reader.feed(*frame)\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )

@@ -91,9 +91,9 @@ def test_the_graph_taken_a_step_at_a_time_follows_its_original(episodes, monkeyp
 def test_the_shipped_decoder_reads_the_numbers_that_move(shapes, number):
     speller, random, read = Speller(Classifier(), None), np.random.default_rng(0), []
     speller.digits = True
-    for _ in range(10):
+    for _ in range(30):
         moves = Choreography(shapes, random)
         Spelling(moves, 2).spell(signs_of(number, random), 0.5, numeric=True)
         times, points = film(moves, 30, random).without_gaps()
         read.append(replay(speller, zip(map(Hand, points), times, strict=True))[-1:])
-    assert sum(event.text == number for last in read for event in last) >= 7
+    assert sum(event.text == number for last in read for event in last) >= 0.7 * len(read)

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Step:
     phases: list[float]
     holding: float  # the chance that the hand is holding a letter now
     taps: np.ndarray  # the classifier's chances, newest first
+    outputs: np.ndarray  # the first pass's
     trace: np.ndarray  # what the second pass reads
 
     @property
@@ -104,6 +105,9 @@ class Decoder:
         row[[SEEN, GAP]] = 0, TICK
         return ghost._advance(self._time + TICK, row) + ghost._advance(self._time + GONE_SECONDS, row)
 
+    def with_taps(self, step: Step, taps: np.ndarray) -> Step:
+        return replace(step, emission=self._answers(step.outputs[None], taps[None])[0][0], taps=taps)
+
     def reviewed(self, steps: Sequence[Step]) -> list[Step]:
         """The same steps, judged again from the last to the first, and so by what followed each."""
         memory, outputs = self._review.no_memory, []
@@ -112,7 +116,7 @@ class Decoder:
             outputs.append(answers)
         answers = self._answers(np.array(outputs[::-1]), np.array([step.taps for step in steps]))
         return [
-            Step(step.time, emission, step.time - age, phases, step.holding, step.taps, step.trace)
+            replace(step, emission=emission, letter_time=step.time - age, phases=phases)
             for step, emission, age, phases in zip(steps, *answers, strict=True)
         ]
 
@@ -133,7 +137,8 @@ class Decoder:
         taps = self._rows[: -TAPS - 1 : -1, CHANCES]
         (emission,), (age,), (phases,) = self._answers(outputs[None], taps[None])
         holding = (1 + math.tanh(outputs[HOLDING] / 2)) / 2
-        return Step(time, emission, time - age, phases, holding, taps, np.concatenate([described, outputs[TRACE]]))
+        trace = np.concatenate([described, outputs[TRACE]])
+        return Step(time, emission, time - age, phases, holding, taps, outputs, trace)
 
     def _answers(self, outputs: np.ndarray, taps: np.ndarray) -> tuple[np.ndarray, list[float], list[list[float]]]:
         """For each row: the emission, the age of its still letter, and the phases."""

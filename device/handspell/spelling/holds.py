@@ -1,7 +1,7 @@
 """The stretches in which a shape is held. They show a letter before the decoder gives it, and time the letters."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -51,14 +51,13 @@ class Holds:
         # The decoder needs a step to see that a hold has begun.
         hold.clear_seconds += STEP * (1 + (hold.steps == 1)) * float(step.chances.max()) ** 2
 
-    def evened(self, steps: list[Step]) -> list[Step]:
-        """With each long hold's mean chances throughout it. The decoder sees only a hold's end, when the hand tires."""
-        if not (long := [hold for hold in self.all if hold.end - hold.start > TAP_AGES[-1]]):
-            return steps
-        taps, times = np.array([step.taps for step in steps]), np.array([[step.time] for step in steps]) - TAP_AGES
-        for hold in long:
-            taps[(times > hold.start) & (times <= hold.end)] = hold.chances
-        return [replace(step, taps=own) for step, own in zip(steps, taps, strict=True)]
+    def evened_taps(self, step: Step) -> np.ndarray | None:
+        """With a long hold's mean chances throughout it. The decoder sees only a hold's end, when the hand tires."""
+        times, taps = step.time - TAP_AGES, None
+        for hold in self.all[-2:]:
+            if hold.end - hold.start > TAP_AGES[-1] and hold.end >= times[-1]:
+                taps = np.where((times <= hold.end)[:, None], hold.chances, step.taps)
+        return taps
 
     def nearest(self, time: float) -> Hold | None:
         """The one that a letter made at this time was held in. A quick letter has none."""

@@ -101,7 +101,7 @@ class Speller:
             self._see(hand)
         if self._last:
             for step in self.decoder.add(seconds, self._last.state, self._last.chances, seen=hand is not None):
-                self._word.add(step)
+                self._word.add(step, self.decoder)
                 events += self._follow_word()
         return events
 
@@ -198,10 +198,10 @@ class Speller:
         """If the word is `cut_short`, the decoder may still owe its last letter."""
         word, held = self._word, self._word.holds.current
         for step in self.decoder.leaving() if cut_short else ():
-            word.add(step)
+            word.add(step, self.decoder)
             if word.is_over:
                 break
-        reading = word.reading(self.decoder.reviewed)
+        reading = word.reading(self.decoder)
         # A lone 5 is only an open hand.
         if reading and (reading.text != "5" or word.expected is not Expected.ANYTHING or not self.classifier.asl):
             events = [self._word_event(reading)]

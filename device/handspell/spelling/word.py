@@ -12,7 +12,7 @@ import numpy as np
 from handspell.events import Letter
 from handspell.spelling.beam import Beam, Hypothesis
 from handspell.spelling.classifier import NO_LETTER
-from handspell.spelling.decoder import BLANK, IN_WORD, LEAST_CHANCE, NOT_SPELLING, TOKENS, Step
+from handspell.spelling.decoder import BLANK, IN_WORD, LEAST_CHANCE, NOT_SPELLING, TOKENS, Decoder, Step
 from handspell.spelling.holds import Hold, Holds
 from handspell.spelling.numerals import Shapes
 from handspell.spelling.ticks import STEP
@@ -65,9 +65,11 @@ class WordInProgress:
         self._edited, self._edited_at, self._spelled_before_edit = Hypothesis((), 0.0, ()), -math.inf, 0.0
         self._open_until = -math.inf
 
-    def add(self, step: Step) -> None:
-        self._steps.append(step)
+    def add(self, step: Step, decoder: Decoder) -> None:
         self.holds.add(step)
+        if (taps := self.holds.evened_taps(step)) is not None:
+            step = decoder.with_taps(step, taps)
+        self._steps.append(step)
         self._search(step)
         self._begun |= step.phases[IN_WORD] > 0.5 or bool(self._beam.best.shapes)
         if not self._begun and len(self._steps) > _RESUME_SECONDS / STEP:
@@ -123,11 +125,11 @@ class WordInProgress:
         self._open_until = self._edited_at + _RESUME_SECONDS
         self.holds.all, self.holds.current = [hold for hold in self.holds.all if hold.end <= since], None
 
-    def reading(self, review: Callable[[list[Step]], list[Step]]) -> Reading | None:
+    def reading(self, decoder: Decoder) -> Reading | None:
         """Ends the word, with a second pass over it. None if it was no spelling."""
         if not self._begun:
             return None
-        first_pass, self._steps = self._beam.scorer(), review(self.holds.evened(self._steps))
+        first_pass, self._steps = self._beam.scorer(), decoder.reviewed(self._steps)
         steps = [step for step in self._steps if step.time > self._edited_at]
         self._beam.keep(self._edited)
         for step in steps:
