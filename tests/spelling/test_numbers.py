@@ -18,9 +18,14 @@ def words_in(text, **options):
     return [event for event in events_of(spell(text, fps=15), **options) if isinstance(event, Word)]
 
 
-@pytest.mark.parametrize("text", ["10 mg", "100", "2065550100", "no wow"])
+@pytest.mark.parametrize("text", ["10 mg", "100", "no wow"])
 def test_what_fits_one_way_is_said(text):
     assert read(spell(text, fps=15)) == text
+
+
+def test_a_phone_number_keeps_its_repeated_digits():
+    """Outside number mode, a long number is often unsure: one wrong digit spoils it."""
+    assert [word.text for word in words_in("2065550100")] == ["2065550100"]
 
 
 def test_a_date_is_said_once_it_is_plain_that_it_is_one():

@@ -18,7 +18,7 @@ class Evidence(NamedTuple):
     lead: float  # log odds of this reading against all the others
     familiarity: float  # the language model's log odds
     clarity: float  # the mean log probability that the classifier gave each letter
-    digits: float  # 1 if it is a number
+    digits: float  # 1 if it is a short number
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ _LONG_HOLD_PACES, _LONG_HOLD_SECONDS = 3.0, (1.0, 6.0)
 _RESUME_SECONDS = 1.0  # that a doubtful word, or one that a sign has edited, waits for its next letter
 _MOST_STEPS = round(120 / STEP)
 _ALTERNATIVES = 4
+_SHORT_NUMBER = 4  # digits. The confidence is fitted on no longer one, so those get no benefit of the doubt.
 # Of the best reading's chance, that the same shapes' other text needs: to come first, and to make the word unsure.
 _LIKELY_RIVAL, _FITTING_RIVAL = 0.05, 1 / 3
 
@@ -147,7 +148,7 @@ class WordInProgress:
             -math.log(LEAST_CHANCE + sum(math.exp(other[0] - score) for other in others)),
             math.log1p(self._wording.familiarity(text)),
             statistics.fmean(math.log(letter.confidence + LEAST_CHANCE) for letter in letters),
-            float(text.isdigit()),
+            float(text.isdigit() and len(text) <= _SHORT_NUMBER),
         )
         # The same shapes, taken for digits or for letters, come first.
         others.sort(key=lambda other: other[2].shapes != best.shapes or other[0] < score + math.log(_LIKELY_RIVAL))
