@@ -127,11 +127,11 @@ class SignArbiter:
         return _edits_word(match) or self._is_between_words(match.start)
 
     def _is_between_words(self, time: float) -> bool:
-        holds = self._speller.word.letter_holds + self._ended_holds * (time < self._word_ended_at - _LAPSE_SECONDS)
-        return sum(hold.clear_seconds for hold in holds if hold.end <= time + _EDGE_SECONDS) <= _SPELLED
+        ended = self._ended_holds if time < self._word_ended_at - _LAPSE_SECONDS else ()
+        return self._spelled(lambda hold: hold.end <= time + _EDGE_SECONDS, ended) <= _SPELLED
 
-    def _spelled(self, when: Callable[[Hold], bool]) -> float:
-        return sum(hold.clear_seconds for hold in self._speller.word.letter_holds if when(hold))
+    def _spelled(self, when: Callable[[Hold], bool], ended: Sequence[Hold] = ()) -> float:
+        return sum(hold.clear_seconds for hold in (*self._speller.word.letter_holds, *ended) if when(hold))
 
     def _spelled_during(self, match: Match) -> float:
         return self._spelled(lambda hold: hold.end > match.start + _EDGE_SECONDS)
