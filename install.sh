@@ -12,8 +12,9 @@ MODULES=/etc/modules-load.d/handspell.conf
 BOOT_CONFIG=/boot/firmware/config.txt
 BLOCK_START='# BEGIN Handspell: install.sh replaces this block'
 BLOCK_END='# END Handspell'
-RELEASE_FILES=(pyproject.toml README.md LICENSE NOTICE device requirements/pi.txt systemd)
-NEEDED_MB=800
+RELEASE_FILES=(pyproject.toml README.md LICENSE NOTICE device requirements/pi.txt requirements/pi-speech.txt systemd)
+NEEDED_MB=1000
+SPEECH_MEMORY_MB=1500
 
 dry_run=false
 uninstalling=false
@@ -48,6 +49,10 @@ run() {
 }
 
 is_pi() { [[ -f $BOOT_CONFIG ]]; }
+
+has_memory_for_speech() { (($(awk '/^MemTotal:/ { print int($2 / 1024) }' "${1:-/proc/meminfo}") >= SPEECH_MEMORY_MB)); }
+
+requirements() { if has_memory_for_speech "$@"; then echo pi-speech.txt; else echo pi.txt; fi; }
 
 parse_options() {
     while (($#)); do
@@ -167,6 +172,7 @@ fingerprint() {
     {
         (cd "$SOURCE" && find "${RELEASE_FILES[@]}" -name __pycache__ -prune -o -type f -exec sha256sum {} +) |
             LC_ALL=C sort
+        requirements
         dpkg-query -W python3 python3-numpy 2>/dev/null || true
     } | sha256sum
 }
@@ -174,9 +180,10 @@ fingerprint() {
 # Runs the demo as the service's user, away from its state.
 try_release() {
     local output modules='ai_edge_litert.interpreter, av, cv2, gpiozero, luma.oled.device'
+    if has_memory_for_speech; then modules+=', onnxruntime, pymicro_vad, webrtcvad'; fi
     if is_pi; then modules+=', lgpio, picamera2'; fi
     # shellcheck disable=SC2016  # The inner shell expands these.
-    output=$(runuser -u handspell -- env -i PATH=/usr/bin:/bin sh -ec '
+    output=$(runuser -u handspell -- env -i PATH=/usr/bin:/bin ORT_DISABLE_TELEMETRY=1 sh -ec '
         HANDSPELL_HOME=$(mktemp -d) && export HANDSPELL_HOME && cd "$HANDSPELL_HOME"
         trap "rm -r $HANDSPELL_HOME" EXIT
         "$1/bin/python" -c "import $2"
@@ -193,9 +200,9 @@ build_release() {
     (
         export PATH=/usr/bin:/bin XDG_CACHE_HOME=$work TMPDIR=$work
         "$SOURCE/scripts/uv" venv --quiet --python /usr/bin/python3 --allow-existing --system-site-packages "$1"
-        # pi.txt lists all but numpy, which stays apt's. The service could not save its own bytecode.
+        # The file lists all but numpy, which stays apt's. The service could not save its own bytecode.
         "$SOURCE/scripts/uv" pip install --quiet --python "$1" --compile-bytecode --no-deps \
-            --requirements "$SOURCE/requirements/pi.txt" "$SOURCE"
+            --requirements "$SOURCE/requirements/$(requirements)" "$SOURCE"
     )
     rm -r "$work"
     install -m 644 "$SOURCE/systemd/handspell.service" "$1"
@@ -289,6 +296,7 @@ install_handspell() {
 
     $dry_run || say "Handspell is installed. Log in again to use its commands without sudo."
     if $reboot_needed; then say "The display and a new speaker work only after \`sudo reboot\`."; fi
+    if has_memory_for_speech; then say "For captions of speech and a natural voice, run \`handspell download\`."; fi
     offer_pairing
     # A part that is not wired yet is no reason to fail the install.
     run runuser -u "${SUDO_USER:-root}" -- "$COMMAND" doctor || say "Fix what is listed, then run \`handspell doctor\`."

@@ -3,6 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+REPLY_KINDS = ("hearing", "heard", "reply")
+"""The other person's side. `hearing` is their sentence so far, and `reply` was typed."""
+
 
 @dataclass(frozen=True)
 class Letter:

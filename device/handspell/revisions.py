@@ -50,3 +50,13 @@ def editing(path: Path, seen: str | None = None) -> Iterator[None]:
         if seen is not None and seen != revision(path):
             raise StaleError(f"Nothing was changed: {path.name} has been changed elsewhere since it was shown.")
         yield
+
+
+def has_digest(path: Path, size: int, sha256: str) -> bool:
+    try:
+        if path.stat().st_size != size:
+            return False
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    except OSError:
+        return False

@@ -51,6 +51,14 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         raise StateError(f"Cannot save {path}: {error.strerror}.{fix}") from error
 
 
+def make_folder(folder: Path) -> None:
+    """One that the service and its owner can both use."""
+    try:
+        _make_folder(folder)
+    except OSError as error:
+        raise StateError(f"Cannot make {folder}: {error.strerror}.") from error
+
+
 def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)

@@ -3,8 +3,9 @@
 import math
 import re
 import unicodedata
+from pathlib import Path
 
-from handspell.errors import NotTextError
+from handspell.errors import HandspellError, NotTextError
 
 # Control characters, line separators, bytes that are no text, and the marks that reverse what follows them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,6 +20,20 @@ def decode(content: bytes) -> str:
     if (best := match.best()) is None or "\0" in str(best):
         raise NotTextError("not a text file; save it as plain text, in UTF-8")
     return re.sub(r"\r\n?", "\n", str(best))
+
+
+def read_text(path: Path, max_bytes: int) -> str | None:
+    """None if there is no such file."""
+    try:
+        if path.stat().st_size > max_bytes:
+            raise HandspellError(f"{path}: larger than the limit of {max_bytes / 1_000_000:g} MB")
+        return decode(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except NotTextError as error:
+        raise HandspellError(f"{path}: {error}") from error
+    except OSError as error:
+        raise HandspellError(f"{path}: {error.strerror}") from error
 
 
 def printable(text: str) -> str:

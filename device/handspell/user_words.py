@@ -6,9 +6,8 @@ from pathlib import Path
 
 from anyascii import anyascii
 
-from handspell.errors import HandspellError, NotTextError
 from handspell.state import state_dir
-from handspell.text import decode
+from handspell.text import read_text
 
 MAX_BYTES = 1_000_000
 # Comments, and what stands inside a word unspelled: apostrophes, hyphens and joiners, of each kind that people type.
@@ -33,14 +32,4 @@ def load_words() -> tuple[str, ...]:
 
 def words_text() -> str:
     """The list as its owner wrote it, and empty if there is none."""
-    path = words_path()
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise HandspellError(f"{path}: larger than the limit of {MAX_BYTES // 1_000_000} MB")
-        return decode(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    except NotTextError as error:
-        raise HandspellError(f"{path}: {error}") from error
-    except OSError as error:
-        raise HandspellError(f"{path}: {error.strerror}") from error
+    return read_text(words_path(), MAX_BYTES) or ""

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import os
 import threading
 import time
@@ -19,12 +20,17 @@ from handspell.errors import HandspellError
 from handspell.hardware import board
 from handspell.hardware.camera import open_camera
 from handspell.hardware.display import Display, DisplayError, Screen, draw
+from handspell.hardware.microphone import open_microphone
 from handspell.hardware.pins import Pins, has_pins
 from handspell.hardware.speaker import Speaker
+from handspell.media.sound import BLOCK_SECONDS
+from handspell.phrases import load_phrases
+from handspell.speech import catalogue
 from handspell.state import PERMISSION_FIX, state_dir
 
 CAMERA_FRAMES = 30  # Automatic exposure needs about this many to settle.
 LIGHT_SECONDS = 0.4
+MICROPHONE_SECONDS, MICROPHONE_PATIENCE_SECONDS = 0.5, 4.0
 PRESS_SECONDS = 15.0
 DIM, GLARING = 60, 240
 HOT_CELSIUS = 80
@@ -54,6 +60,7 @@ def run_checks(settings: Settings, helper: Helper | None = None) -> Iterator[Che
 def file_checks(settings: Settings) -> Iterator[Check]:
     yield from _settings(reload_settings(settings))
     yield from _guarded("models", _models())
+    yield from _guarded("speech", _speech())
     yield _storage()
 
 
@@ -66,6 +73,7 @@ def hardware_checks(settings: Settings, helper: Helper | None = None) -> Iterato
                 yield Check("service", "ok", "Running; it lends its camera and pins for these checks.")
             yield from _guarded("camera", _camera(settings))
             yield from _guarded("speaker", _speaker(settings, helper))
+            yield _microphone(settings.hearing.microphone)
             yield from _guarded("button", _button_and_lights(settings, helper))
             yield _display(settings, helper)
     except HardwareLockError as error:
@@ -99,6 +107,35 @@ def _models() -> Iterator[Check]:
 
     check_models()
     yield Check("models", "ok", "Each matches its manifest.")
+
+
+def _speech() -> Iterator[Check]:
+    load_phrases()
+    if missing := catalogue.what_is_missing():
+        yield Check("speech", "skipped", f"No captions of speech, and no natural voice. {missing}")
+        return
+    for file in catalogue.FILES:
+        file.checked()
+    yield Check("speech", "ok", "The recogniser and both natural voices match their hashes.")
+
+
+def _microphone(source: str) -> Check:
+    if source == "none" or catalogue.what_is_missing(catalogue.RECOGNISER):
+        return Check("microphone", "skipped", "None is in use.")
+    try:
+        microphone = open_microphone(source)
+        deadline = threading.Timer(MICROPHONE_PATIENCE_SECONDS, microphone.stop)
+        deadline.start()
+        try:
+            sound = b"".join(itertools.islice(microphone.blocks(), round(MICROPHONE_SECONDS / BLOCK_SECONDS)))
+        finally:
+            deadline.cancel()
+            microphone.stop()
+    except HandspellError as error:
+        return Check("microphone", "warning" if source == "auto" else "failed", str(error))
+    if not any(sound):
+        return Check("microphone", "warning", f"{microphone.name} is silent. Unmute it in `alsamixer`, with F4.")
+    return Check("microphone", "ok", f"Sound comes from {microphone.name}.")
 
 
 def _storage() -> Check:

@@ -90,7 +90,7 @@ class _Mailbox:
 
 def _worth(item: Event | Status) -> int:
     """A listener that has fallen behind loses old statuses and partials, which later ones replace, before any word."""
-    return 0 if isinstance(item, Status) or item.kind == "partial" else 1
+    return 0 if isinstance(item, Status) or item.kind in ("partial", "hearing") else 1
 
 
 class Broadcast:

@@ -1,6 +1,7 @@
 """The rules of the box: what a tap, a hold, a frame or the passing of time does. No threads, hardware or clock."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
@@ -9,9 +10,11 @@ import numpy as np
 
 from handspell.appliance.button import Gesture, Presses, Trail
 from handspell.appliance.conversation import Conversation
+from handspell.appliance.draft import Draft
 from handspell.appliance.settings import Settings
 from handspell.appliance.status import BLINK_CODES, Mode, Status
-from handspell.events import Event, Word
+from handspell.errors import HandspellError
+from handspell.events import Event, Partial, Word
 from handspell.hardware.camera import Frame
 from handspell.symbols import SYMBOL_NAMES
 
@@ -24,6 +27,9 @@ OFFER_SECONDS = 5.0
 """For how long a tap says an unsure word."""
 REACTION_SECONDS = 0.5
 """A press that begins sooner was on its way before the word was shown, and is what ended it."""
+LISTEN_SECONDS = 15 * 60
+"""After the signer last did something. Other people's talk alone must not keep the microphone on."""
+_FIRST_TYPED_ID = 10**9  # Apart from the reader's own.
 
 
 class Speaks(Protocol):
@@ -50,6 +56,11 @@ class Modes:
         self._speech, self._emit = speech, emit
         self._conversation = Conversation()
         self._trail = Trail()
+        self.draft, self.drafting = Draft(), False
+        self._typed_ids = itertools.count(_FIRST_TYPED_ID)
+        self._reply: Event | None = None
+        self._signer_at = -math.inf
+        self._muted = False
         self._hand: np.ndarray | None = None
         self._partial = ""
         self._offer: Word | None = None
@@ -63,9 +74,15 @@ class Modes:
         """At boot, and when the hardware comes back from a borrower."""
         self.mode = Mode.READY
         if self.settings.spelling.always:
-            self.start()
+            self.watch()
 
     def start(self) -> None:
+        """By the signer, and so also the start of listening."""
+        self.watch()
+        if self.mode is Mode.SPELLING and not self.in_lesson:
+            self._signer_at = self.now
+
+    def watch(self) -> None:
         if self.mode is Mode.READY and self.reader:
             self.mode, self._hand_at = Mode.SPELLING, self.now
 
@@ -78,6 +95,7 @@ class Modes:
     def discard(self) -> None:
         self.interrupt_lesson("it was cancelled from another screen")
         self._offer = None
+        self.draft.take()
         self._speech.cut_off()
         self.lose_sight()
 
@@ -120,6 +138,69 @@ class Modes:
             self._offer = None
             self.speak(text, spelled=False)
 
+    def type_out(self, text: str) -> None:
+        """Says what the signer typed or tapped, and makes it a word of the conversation."""
+        if self.mode is Mode.SUSPENDED:
+            raise HandspellError("Nothing was said, as another command has borrowed the box.")
+        self.space()
+        self._utter([self._typed(text)])
+
+    def complete(self, text: str, seen: str | None) -> bool:
+        """Puts a word in place of the one in progress, or of the line's last. False if they are no longer `seen`."""
+        letters = self._partial or (self.draft.words[-1].text if self.draft.words else "")
+        if not self.reader or not letters or not (letters == seen or text.startswith(letters)):
+            return False
+        if self._partial:
+            self.reader.end_word()
+        else:
+            self.draft.drop_last()
+        self._handle([self._typed(text)])
+        return True
+
+    def set_drafting(self, drafting: bool) -> None:
+        """A line that was not spoken is dropped."""
+        self.drafting = drafting
+        if not drafting:
+            self.draft.take()
+
+    def speak_draft(self) -> None:
+        """The signer has checked it, so its unsure words are accepted too."""
+        if words := self.draft.take():
+            self._utter([dataclasses.replace(word, kind="word") for word in words])
+            if self._partial:  # To listeners, those words ended it.
+                self._emit(Partial("partial", self._partial, self._event_time, 0.0))
+
+    @property
+    def wants_to_listen(self) -> bool:
+        return self.in_conversation and not self._muted and not self.in_lesson
+
+    @property
+    def in_conversation(self) -> bool:
+        """One that the signer started, and has not walked away from."""
+        return self.mode is not Mode.SUSPENDED and self.now - self._signer_at < LISTEN_SECONDS
+
+    def set_listening(self, listening: bool) -> None:
+        """Off lasts until the conversation ends."""
+        self._muted = not listening
+        if listening:
+            self._signer_at = self.now
+
+    def hear(self, event: Event) -> None:
+        """`hearing` or `heard`, from the recogniser."""
+        if self.wants_to_listen and (event.text or self._is_hearing):
+            self.reply(event.text, event.kind)
+
+    def reply(self, text: str, kind: str = "reply") -> None:
+        event = Event(kind, text, self.now + self._clock_offset)
+        self._reply = event if text else None
+        if kind != "hearing":
+            self.prolong_conversation()
+        self._emit(event)
+
+    def withdraw_reply(self, text: str) -> None:
+        if self._reply and self._reply.text == text:
+            self._reply = None
+
     def speak(self, text: str, spelled: bool) -> None:
         if self.mode is not Mode.SUSPENDED:
             self._speech.say(text, spelled=spelled)
@@ -130,6 +211,7 @@ class Modes:
             self._offer = None
         self.prolong_conversation()
         if accept:
+            self._signer_goes_on()
             self.speak(text, spelled)
         self._emit(self._conversation.revise(word, text, spelled, accept))
 
@@ -138,6 +220,9 @@ class Modes:
 
     def end_conversation(self) -> None:
         self._use_digits(False)
+        self._stop_hearing()
+        self.draft.take()
+        self._signer_at, self._muted, self._reply = -math.inf, False, None
         if self._conversation.active_at is not None:
             self._conversation.end()
             self._offer = None
@@ -194,6 +279,10 @@ class Modes:
         minutes, active_at = self.settings.web.conversation_minutes, self._conversation.active_at
         if minutes and active_at is not None and now - active_at >= 60 * minutes:
             self.end_conversation()
+        elif active_at is None and now - self._signer_at >= 60 * (minutes or math.inf):  # Started, and nothing came.
+            self._signer_at, self._muted = -math.inf, False
+        if not self.wants_to_listen:
+            self._stop_hearing()
 
     def see(self, frame: Frame) -> None:
         if not self.reader or self.mode is not Mode.SPELLING:
@@ -209,14 +298,21 @@ class Modes:
             self._trail.add(frame.seconds, self._hand)
         self._handle(events)
 
-    def status(self, speaking: bool, faults: dict[str, str], slow: bool = False) -> Status:
+    def status(
+        self,
+        speaking: bool,
+        faults: dict[str, str],
+        slow: bool = False,
+        listening: bool = False,
+        deafness: str | None = None,
+    ) -> Status:
         hint = self.reader.hint if self.reader and self.frame else None
         faults = {part: faults[part] for part in BLINK_CODES if part in faults}
         last = self._conversation.last("word", "unsure")
         unsure = last.word if last and last.word.kind == "unsure" else None
         return Status(
             mode=self.mode,
-            lights=self._lights(speaking, hint, faults),
+            lights=self._lights(speaking, listening, hint, faults),
             digits=self.digits,
             partial=self._partial,
             word=last.word.text if last else "",
@@ -224,6 +320,11 @@ class Modes:
             alternatives=unsure.alternatives if unsure else (),
             offered=self._is_offering,
             speaking=speaking,
+            listening=listening,
+            deafness=deafness,
+            reply=self._reply,
+            drafting=self.drafting,
+            line=self.draft.text,
             hint=hint,
             slow=slow and self.mode is Mode.SPELLING,
             faults=faults,
@@ -231,7 +332,7 @@ class Modes:
             hand=self._hand,
         )
 
-    def _lights(self, speaking: bool, hint: str | None, faults: dict[str, str]) -> tuple[str, ...]:
+    def _lights(self, speaking: bool, listening: bool, hint: str | None, faults: dict[str, str]) -> tuple[str, ...]:
         if self.mode is Mode.SUSPENDED:
             return ()
         able = not faults.keys() & {"camera", "models"}
@@ -242,6 +343,7 @@ class Modes:
             "letter taken": self.frame and self.now < self._letter_at + LETTER_FLASH_SECONDS,
             "hint": hint,
             "hand seen": self._hand is not None,
+            "listening": listening,
         }
         shown = [next((name for name, applies in light.items() if applies), None) for light in (green, yellow)]
         red = ["unsure"] if self._is_offering else list(faults)
@@ -250,6 +352,31 @@ class Modes:
     @property
     def _is_offering(self) -> bool:
         return bool(self._offer) and not self._partial and self.now - self._offered_at < OFFER_SECONDS
+
+    @property
+    def _is_hearing(self) -> bool:
+        return self._reply is not None and self._reply.kind == "hearing"
+
+    def _stop_hearing(self) -> None:
+        if self._is_hearing:
+            self.reply("", "hearing")
+
+    def _signer_goes_on(self) -> None:
+        self._signer_at = self.now
+        if not self._is_hearing:
+            self._reply = None
+
+    def _typed(self, text: str) -> Word:
+        at = self.now + self._clock_offset
+        return Word("word", text, at, next(self._typed_ids), at, 1.0, (), ())
+
+    def _utter(self, words: list[Word]) -> None:
+        self._signer_goes_on()
+        self._offer = None
+        self.speak(" ".join(word.text for word in words), spelled=all(word.letters for word in words))
+        for word in words:
+            self._conversation.add(word, self.now)
+            self._emit(word)
 
     def _is_idle(self, now: float) -> bool:
         waits = self.in_lesson or self.presses.hand_on_button(now)
@@ -265,6 +392,8 @@ class Modes:
         offer = self._offer if REACTION_SECONDS <= at - self._offered_at < OFFER_SECONDS else None
         if offer and not self._partial:
             self._accept(offer)
+        elif self.draft.words and not self._partial:
+            self.speak_draft()
         elif self.reader and self.mode is Mode.SPELLING:
             events, pressed_at = self.reader.finish(), at + self._clock_offset
             if offer and self._only_reached(offer, events, pressed_at):
@@ -311,10 +440,17 @@ class Modes:
             if event.kind == "partial":
                 if not self._partial.startswith(event.text):
                     self._letter_at = self.now
-                    if speak in ("letters", "both"):
+                    if speak in ("letters", "both") and not self.drafting:
                         self._speech.say(event.text[-1], skippable=True, spelled=True)
                 self._partial = event.text
+            elif isinstance(event, Word) and self.drafting:
+                self._signer_goes_on()
+                self.prolong_conversation()
+                self.draft.add(event)
+                self._partial, event = "", Partial("partial", "", event.time, 0.0)
             elif isinstance(event, Word):
+                if event.kind == "word":
+                    self._signer_goes_on()
                 self._conversation.add(event, self.now)
                 self._partial, self._offer, self._offered_at = "", event if event.kind == "unsure" else None, self.now
                 if event.kind == "word" and (speak in ("words", "both") or event.text in SYMBOL_NAMES):

@@ -12,13 +12,15 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
+from handspell.appliance.discovery import announcements
 from handspell.appliance.listeners import Listener
 from handspell.appliance.settings import MqttSettings
-from handspell.events import Event
+from handspell.events import REPLY_KINDS, Event
 
 MAX_WAITING = 1000
 STALE_SECONDS = 60.0  # A word that arrives later than this could set something off that nobody now expects.
 KEEPALIVE_SECONDS = 15
+_FLEETING = ("partial", "hearing")
 log = logging.getLogger(__name__)
 
 
@@ -50,7 +52,9 @@ class Mqtt(Listener):
         return client
 
     def on_event(self, event: Event) -> None:
-        if event.kind != "partial" or self._client.is_connected():
+        if event.kind in REPLY_KINDS and not self._settings.share_replies:
+            return
+        if event.kind not in _FLEETING or self._client.is_connected():
             self._waiting.append((time.monotonic(), event))
 
     def refresh(self) -> None:
@@ -61,7 +65,7 @@ class Mqtt(Listener):
         while self._waiting and self._client.is_connected():
             at, event = self._waiting.popleft()
             if time.monotonic() - at < STALE_SECONDS:
-                topic, qos = f"{self._settings.topic}/{event.kind}", 0 if event.kind == "partial" else 1
+                topic, qos = f"{self._settings.topic}/{event.kind}", 0 if event.kind in _FLEETING else 1
                 sent = self._client.publish(topic, json.dumps(event.as_dict()), qos)
                 if qos:
                     self._unconfirmed[sent.mid] = at, event
@@ -88,6 +92,8 @@ class Mqtt(Listener):
             self._note(f"refused the connection ({reason}). Check mqtt.username and mqtt.password")
         else:
             self._note("is connected")
+            for topic, message in announcements(self._settings).items():
+                client.publish(topic, message, qos=1, retain=True)
             client.publish(f"{self._settings.topic}/status", "online", qos=1, retain=True)
 
     def _note(self, state: str) -> None:

@@ -7,11 +7,13 @@ import time
 from handspell.appliance.listeners import Listener
 from handspell.appliance.settings import DisplaySettings
 from handspell.appliance.status import SLOW_NOTE, Mode, Status
-from handspell.hardware.display import Display, DisplayError, Screen, draw
+from handspell.hardware.display import Display, DisplayError, Screen, draw, pages
 
 RETRY_SECONDS = 2.0
 BLANK_SECONDS = 120.0
 LINK_SECONDS = 60.0
+PAGE_SECONDS = 2 * RETRY_SECONDS
+_REPLY_HEADINGS = {"hearing": "they say", "heard": "they said", "reply": "they typed"}
 
 
 class OledListener(Listener):
@@ -27,6 +29,7 @@ class OledListener(Listener):
         self._shown: Screen | None = None
         self._changed_at, self._tried_at = time.monotonic(), -math.inf
         self._link, self._link_at = "", -math.inf
+        self._replied_at = 0.0
 
     def show_link(self, link: str) -> bool:
         """From any thread. It stays for a minute, or until a letter is spelled. False if there is no display."""
@@ -35,6 +38,8 @@ class OledListener(Listener):
         return present
 
     def on_status(self, status: Status) -> None:
+        if status.reply is not self._status.reply:
+            self._replied_at = time.monotonic()
         self._status, self._changed_at = status, time.monotonic()
         if status.partial:
             self._link_at = -math.inf
@@ -47,6 +52,10 @@ class OledListener(Listener):
         # A still picture burns in, and the last word is nobody else's business.
         resting = self._status.mode is Mode.READY and now - self._changed_at > BLANK_SECONDS
         screen = Screen() if resting and not self._status.faults else screen_for(self._status)
+        if resting and self._status.listening and not self._status.faults:
+            screen = Screen(badge="mic")
+        elif not resting and (reply := reply_screen(self._status, now - self._replied_at)):
+            screen = reply
         if now - self._link_at < LINK_SECONDS:
             screen = Screen(link=self._link)
         try:
@@ -63,6 +72,16 @@ class OledListener(Listener):
         display, self._display, self._shown = self._display, None, None
         if display:
             display.close()
+
+
+def reply_screen(status: Status, seconds: float) -> Screen | None:
+    """The other person's words, in quotes and under a heading. A long reply is shown page by page, from its start."""
+    if not status.reply or status.partial or status.offered:
+        return None
+    parts = pages(f'"{status.reply.text}"')
+    number = len(parts) - 1 if status.reply.kind == "hearing" else int(seconds / PAGE_SECONDS) % len(parts)
+    heading = _REPLY_HEADINGS[status.reply.kind] + (f" {number + 1}/{len(parts)}" if len(parts) > 1 else "")
+    return Screen(heading, note=parts[number], badge="mic" if status.listening else "")
 
 
 def screen_for(status: Status) -> Screen:
@@ -89,4 +108,7 @@ def screen_for(status: Status) -> Screen:
         note = "tap to spell" if status.mode is Mode.READY else ""
     large = f"{status.partial}_" if status.partial else word
     heading = heading or ("fault" if status.faults.keys() & {"camera", "models"} else status.mode)
-    return Screen(heading, large, note, badge="numbers" if status.digits else "")
+    if status.line and not status.partial:
+        heading, large, note = "tap to say", "", pages(status.line)[-1]
+    badges = [name for name, on in (("mic", status.listening), ("numbers", status.digits)) if on]
+    return Screen(heading, large, note, badge=" ".join(badges))

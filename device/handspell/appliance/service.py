@@ -16,22 +16,24 @@ from handspell.appliance.budget import Budget, budget_ms
 from handspell.appliance.button import Presses
 from handspell.appliance.capture import Capture
 from handspell.appliance.file_watch import FileWatcher
+from handspell.appliance.hearing import Hearing
 from handspell.appliance.listeners import Broadcast
 from handspell.appliance.modes import Modes
 from handspell.appliance.settings import CameraSettings, Settings, reload_settings
-from handspell.appliance.speech import Speech
+from handspell.appliance.speech import Speech, check_length
 from handspell.appliance.status import Mode, Status
 from handspell.appliance.systemd import Notifier, is_service
 from handspell.errors import HandspellError, ModelError
+from handspell.events import Event
 from handspell.hardware import board
 from handspell.hardware.camera import Camera, CameraError, Frame, is_file, open_camera
+from handspell.hardware.microphone import is_sound_file
 from handspell.state import state_dir
 
 if TYPE_CHECKING:
     from handspell.appliance.tutor import Tutor
 
 MAX_WAITING_COMMANDS = 100
-MAX_SAY_CHARACTERS = 1000
 CHECK_SECONDS = 5.0
 EDIT_SECONDS = 0.5
 _IDLE_WAIT_SECONDS, _BUTTON_WAIT_SECONDS = 0.25, 0.02
@@ -76,6 +78,7 @@ class Service:
         self.speech = Speech(settings.speech, lambda speaking: self.call(partial(self._set_speaking, speaking)))
         self.modes = Modes(settings, self.speech, self.broadcast.send_event)
         self.capture = self._capture_from(settings.camera)
+        self.hearing = self._hearing_from(settings.hearing.microphone)
 
     @property
     def settings(self) -> Settings:
@@ -94,8 +97,7 @@ class Service:
         self.call(getattr(self.modes, Command(command).value))
 
     def say(self, text: str) -> None:
-        if len(text) > MAX_SAY_CHARACTERS:
-            raise HandspellError(f"That is too long to say: the limit is {MAX_SAY_CHARACTERS:,} characters.")
+        check_length(text)
         self._refuse_a_flood()
         self.call(partial(self.modes.say, text))
 
@@ -129,8 +131,13 @@ class Service:
             self.capture = self._capture_from(new.camera)
             self._announce()  # Tells it, before it starts, whether the service is suspended.
             self.capture.start()
+        if new.hearing != old.hearing:
+            self.hearing.close()
+            self.modes.hear(Event("hearing", "", 0.0))
+            self.hearing = self._hearing_from(new.hearing.microphone)
+            self.hearing.start()
         if new.spelling.always and not old.spelling.always:
-            self.modes.start()
+            self.modes.watch()
 
     def report(self, part: str, problem: str | None) -> None:
         """Shows or clears a fault in one of the parts of BLINK_CODES that the loop does not watch by itself."""
@@ -157,6 +164,7 @@ class Service:
         self._closing = True
         self.call(lambda: None)
         self.speech.close(0.1)
+        self.hearing.close()
         if self._thread.is_alive():
             self._thread.join(0.4)
         return all([self.broadcast.close(0.5), self.capture.close(_CAMERA_CLOSE_SECONDS), not self._thread.is_alive()])
@@ -188,6 +196,9 @@ class Service:
         if self.modes.reader:
             self.speech.say("ready")
             log.info("Watching." if self.modes.mode is Mode.SPELLING else "Ready. Tap to spell, or run with --always.")
+        if self.settings.spelling.always and is_sound_file(self.hearing.source):
+            self.modes.set_listening(True)
+        self.hearing.start()
 
     def _step(self) -> None:
         pressed = self.modes.presses.hand_on_button(time.monotonic())
@@ -237,7 +248,7 @@ class Service:
             self.modes.lose_sight()
         self.modes.stop()
         self._announce()
-        return self.speech.idle
+        return self.speech.idle and not self.hearing.has_more_to_play
 
     def _watch_parts(self, now: float) -> None:
         if self.capture.fault and "camera" not in self._faults:
@@ -245,6 +256,8 @@ class Service:
         if not self.capture.ended:
             self._set_fault("camera", self.capture.fault)
         self._set_fault("speaker", self.speech.fault)
+        for part in "microphone", "recogniser":
+            self._set_fault(part, self.hearing.fault(part))
         if self.capture.needs_restart and is_service():
             raise CameraError("The camera has stopped for good, and needs a fresh start.")
 
@@ -280,6 +293,14 @@ class Service:
         make_camera = self._make_camera or partial(open_camera, camera.source, camera.rotation, camera.focus_metres)
         return Capture(make_camera, is_file(camera.source), wake=lambda: self.call(lambda: None))
 
+    def _hearing_from(self, source: str) -> Hearing:
+        def hear(turn: int, event: Event) -> None:
+            if hearing is self.hearing and turn == hearing.turn:
+                self.modes.hear(event)
+
+        hearing = Hearing(source, self.speech, lambda turn, event: self.call(partial(hear, turn, event)))
+        return hearing
+
     def _set_speaking(self, speaking: bool) -> None:
         self._speaking = speaking
 
@@ -300,4 +321,8 @@ class Service:
         for part in self.status.faults.keys() - faults.keys():
             log.info("Recovered (%s).", part)
         self.capture.request(wanted=mode is Mode.SPELLING, suspended=mode is Mode.SUSPENDED)
-        self.broadcast.send_status(self.modes.status(self._speaking, faults, self.budget.behind))
+        self.hearing.request(self.modes.wants_to_listen)
+        self.speech.keep_awake(self.modes.in_conversation)
+        listening = self.hearing.is_open and self.modes.wants_to_listen
+        status = self.modes.status(self._speaking, faults, self.budget.behind, listening, self.hearing.obstacle)
+        self.broadcast.send_status(status)

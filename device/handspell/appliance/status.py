@@ -5,6 +5,8 @@ from enum import StrEnum
 
 import numpy as np
 
+from handspell.events import Event
+
 COLOURS = ("green", "yellow", "red")
 TICK_SECONDS = 0.1
 SLOW_NOTE = "cannot keep up"
@@ -19,7 +21,16 @@ class Mode(StrEnum):
 
 
 # How many times the red light blinks for each fault. A steady red is an unsure word.
-BLINK_CODES = {"camera": 2, "speaker": 3, "button": 4, "settings": 5, "disk": 6, "models": 7}
+BLINK_CODES = {
+    "camera": 2,
+    "speaker": 3,
+    "button": 4,
+    "settings": 5,
+    "disk": 6,
+    "models": 7,
+    "microphone": 8,
+    "recogniser": 9,
+}
 
 # Each signal's light, and its pattern with one character a tick.
 SIGNALS = {
@@ -30,6 +41,7 @@ SIGNALS = {
     "hint": ("yellow", "*" * 7 + "." * 7),
     "hand seen": ("yellow", "*"),
     "letter taken": ("yellow", "."),
+    "listening": ("yellow", "*" + "." * 9),
     "unsure": ("red", "*"),
     **{part: ("red", "**..." * blinks + "." * 12) for part, blinks in BLINK_CODES.items()},
 }
@@ -51,6 +63,15 @@ class Status:
     offered: bool = False
     """Whether a tap of the button would say the unsure word."""
     speaking: bool = False
+    listening: bool = False
+    """The microphone is on."""
+    deafness: str | None = None
+    """Why the box cannot listen, where that is a choice or a missing extra and so no fault."""
+    reply: Event | None = None
+    """The other person's last turn, until the signer goes on."""
+    drafting: bool = False
+    """Words are gathered in `line`, and said only when the signer has checked it."""
+    line: str = ""
     hint: str | None = None
     slow: bool = False
     """Frames are later than the latency budget, with no work left to shed."""

@@ -55,6 +55,7 @@ class StatusLine(Listener):
         self._blinker = Blinker()
         self._words: dict[object, str] = {}
         self._shown = ""
+        self._hearing = ""
 
     @property
     def _caption(self) -> str:
@@ -63,6 +64,14 @@ class StatusLine(Listener):
     def on_event(self, event: Event) -> None:
         if event.kind == "clear":
             self._words.clear()
+        elif event.kind == "hearing":
+            self._hearing = event.text and f"[hearing: {printable(event.text)}]"
+        elif event.kind in ("heard", "reply"):
+            # On a line of its own, so that none of it scrolls away, and after the words that it answers.
+            before = self._caption and f"{self._caption}\n"
+            click.echo(f"{CLEAR_LINE}{before}{event.kind.capitalize()}: {printable(event.text)}", err=True)
+            self._words.clear()
+            self._hearing = self._shown = ""
         elif isinstance(event, Correction):
             if event.id in self._words:
                 self._words[event.id] = event.text and f"{printable(event.text)} "
@@ -84,7 +93,9 @@ class StatusLine(Listener):
         screen, letter = screen_for(status), status.partial[-1:].upper() or " "
         state = f"  {screen.heading:<9}  {screen.badge and f'{screen.badge} '}[{letter}]  {note and f'({note})  '}"
         room = shutil.get_terminal_size().columns - 6
-        caption = (self._caption + printable(status.partial))[-max(room - len(state), 1) :]
+        caption = (
+            self._caption + printable(status.line and f"[{status.line}] ") + printable(status.partial) + self._hearing
+        )[-max(room - len(state), 1) :]
         if (line := lights + (state + caption)[:room]) != self._shown:
             self._shown = line
             click.echo(CLEAR_LINE + line, nl=False, err=True)

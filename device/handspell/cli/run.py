@@ -19,10 +19,11 @@ _DRAIN_SECONDS = 30
 
 @click.command()
 @click.option("--camera", metavar="auto|INDEX|FILE", help="The camera, or a video to play in real time.")
+@click.option("--microphone", metavar="auto|none|FILE", help="The microphone, or a sound file to play in real time.")
 @click.option("--always", is_flag=True, help="Spell from the start, with no button.")
 @click.option("--json", "as_json", is_flag=True, help="Print each event as a line of JSON.")
 @click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="The captions page's port.")
-def command(camera: str | None, always: bool, as_json: bool, port: int | None) -> None:
+def command(camera: str | None, microphone: str | None, always: bool, as_json: bool, port: int | None) -> None:
     """Be the appliance: watch, and say and show each word.
 
     On a laptop the space bar is the button. With a video, the command ends when it does.
@@ -33,7 +34,7 @@ def command(camera: str | None, always: bool, as_json: bool, port: int | None) -
         from handspell.appliance.service import Service
         from handspell.hardware.camera import is_file
 
-        settings = _settings(camera, always, port)
+        settings = _with_microphone(_settings(camera, always, port), microphone)
         if not systemd.is_service() and not is_file(settings.camera.source):
             stack.enter_context(acquire_hardware())
         service = Service(settings)
@@ -67,6 +68,23 @@ def _settings(camera: str | None, always: bool, port: int | None) -> "Settings":
         if is_file(camera):
             open_camera(camera).close()  # A camera is waited for, but a file that was named wrongly is an error.
     return settings
+
+
+def _with_microphone(settings: "Settings", source: str | None) -> "Settings":
+    from handspell.appliance.settings import checked_value
+    from handspell.hardware.microphone import is_sound_file
+    from handspell.media.sound import read_sound
+    from handspell.speech import catalogue
+
+    if source is None:
+        return settings
+    if is_sound_file(source := checked_value("hearing", "microphone", source)):
+        next(read_sound(source), None)
+        if missing := catalogue.what_is_missing(catalogue.RECOGNISER):
+            raise click.ClickException(missing)
+        if not settings.spelling.always:
+            click.echo("The sound file plays once a conversation starts: tap, or run with --always.", err=True)
+    return settings.changed("hearing", microphone=source)
 
 
 def _add_listeners(service: "Service", as_json: bool) -> None:

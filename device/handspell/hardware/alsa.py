@@ -1,4 +1,4 @@
-"""Sound on Linux: which ALSA device to use, and the aplay command for it."""
+"""Sound on Linux: which ALSA device to use, and the aplay or arecord command for it."""
 
 import os
 import re
@@ -29,17 +29,38 @@ def command(device: str) -> list[str]:
     return ["aplay", "-q", "-D", device]
 
 
+def microphone(card: str) -> str | None:
+    """As `device`, with the names of `arecord -l`."""
+    drivers = _cards("pcm0c")
+    if card == "auto":
+        if _has_sound_server() or not (drivers or _playback_cards()):
+            return "default"
+        if not drivers:
+            return None
+        card = min(drivers, key=lambda name: drivers[name] != "USB-Audio")
+    return f"plughw:CARD={card},DEV=0" if card in drivers else card
+
+
+def record_command(device: str, rate: int) -> list[str]:
+    # By default it hands sound over only eight times a second.
+    return ["arecord", "-q", "-D", device, "-t", "raw", "-f", "S16_LE", "-c", "1", "-r", str(rate), "-F", "20000"]
+
+
 def has_sound_card() -> bool:
     return bool(_with_speakers(_playback_cards())) or _has_sound_server()
 
 
 def _playback_cards() -> dict[str, str]:
     """The driver of each card that can play, by name. A webcam's microphone is a card that cannot."""
+    return _cards("pcm0p")
+
+
+def _cards(stream: str) -> dict[str, str]:
     listing = ASOUND / "cards"
     if not listing.exists():
         return {}
     cards = re.findall(r"^ *(\d+) \[(\S+) *\]: (\S*)", listing.read_text(errors="replace"), re.MULTILINE)
-    return {name: driver for number, name, driver in cards if (ASOUND / f"card{number}/pcm0p").exists()}
+    return {name: driver for number, name, driver in cards if (ASOUND / f"card{number}/{stream}").exists()}
 
 
 def _with_speakers(drivers: dict[str, str]) -> list[str]:

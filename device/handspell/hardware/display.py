@@ -15,6 +15,7 @@ DEVICES = Path("/dev")
 SIZE = (128, 64)
 _GLYPH_WIDTH, _GLYPH_HEIGHT = 6, 11
 _COLUMNS = SIZE[0] // _GLYPH_WIDTH
+_NOTE_ROWS = 4
 _NO_OPERATION = 0xE3
 
 
@@ -70,6 +71,12 @@ class Display:
         self._device.cleanup = lambda: None  # luma would call it at exit, on a bus that is no longer ours.
 
 
+def pages(note: str) -> list[str]:
+    """A long note in parts that each fill the screen."""
+    lines = textwrap.wrap(note, _COLUMNS, break_on_hyphens=False)
+    return [" ".join(lines[first : first + _NOTE_ROWS]) for first in range(0, len(lines), _NOTE_ROWS)] or [""]
+
+
 def draw(screen: Screen) -> "Image":
     from PIL import Image
 
@@ -85,7 +92,7 @@ def draw(screen: Screen) -> "Image":
     large = _line(screen.large[-_COLUMNS:])
     width = large.width * min(3, SIZE[0] // large.width)
     picture.paste(1, (0, _GLYPH_HEIGHT - 2), large.resize((width, 3 * _GLYPH_HEIGHT), Image.Resampling.NEAREST))
-    rows = 2 if screen.large else 4
+    rows = 2 if screen.large else _NOTE_ROWS
     for row, line in enumerate(textwrap.wrap(screen.note, _COLUMNS, max_lines=rows, placeholder="...")):
         picture.paste(1, (0, SIZE[1] - (rows - row) * _GLYPH_HEIGHT), _line(line))
     return picture

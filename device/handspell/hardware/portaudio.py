@@ -1,4 +1,5 @@
 """Sound on macOS and Windows. Run as a program, it plays the WAV on its standard input, as aplay does on Linux.
+Given a rate as well, it records to its standard output, as arecord does.
 
 A process for each sound can be ended if the device hangs, and sees headphones that were plugged in since the last.
 """
@@ -18,6 +19,14 @@ def command(device: str) -> list[str]:
     return [sys.executable, "-P", "-m", __name__, device]
 
 
+def microphone(card: str) -> str:
+    return device(card)
+
+
+def record_command(device: str, rate: int) -> list[str]:
+    return [*command(device), str(rate)]
+
+
 def has_sound_card() -> bool:
     import sounddevice
 
@@ -27,15 +36,30 @@ def has_sound_card() -> bool:
 def _play(wav: bytes, device: str) -> None:
     import sounddevice
 
-    chosen = None if device == "default" else int(device) if device.isdecimal() else device
     with wave.open(io.BytesIO(wav)) as sound:
         shape = {"samplerate": sound.getframerate(), "channels": sound.getnchannels(), "dtype": "int16"}
         try:
-            with sounddevice.RawOutputStream(device=chosen, **shape) as stream:
+            with sounddevice.RawOutputStream(device=_chosen(device), **shape) as stream:
                 stream.write(sound.readframes(sound.getnframes()))
         except (sounddevice.PortAudioError, ValueError) as error:
             sys.exit(str(error).partition("\n")[0])
 
 
+def _record(device: str, rate: int) -> None:
+    import sounddevice
+
+    with sounddevice.RawInputStream(device=_chosen(device), samplerate=rate, channels=1, dtype="int16") as stream:
+        while True:
+            sys.stdout.buffer.write(stream.read(rate // 50)[0])
+            sys.stdout.buffer.flush()
+
+
+def _chosen(device: str) -> int | str | None:
+    return None if device == "default" else int(device) if device.isdecimal() else device
+
+
 if __name__ == "__main__":
-    _play(sys.stdin.buffer.read(), sys.argv[1])
+    if sys.argv[2:]:
+        _record(sys.argv[1], int(sys.argv[2]))
+    else:
+        _play(sys.stdin.buffer.read(), sys.argv[1])

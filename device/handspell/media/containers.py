@@ -14,7 +14,7 @@ from handspell.media import FilePath, MediaError, UnrecognisedError
 
 # Each holds its own pictures. FFmpeg would also play a text file, or whatever a playlist names, here or on the network.
 _DEMUXERS = ("mov", "matroska", "avi", "mpegts", "mpeg", "flv", "asf", "ogg", "h264", "hevc")
-_OPTIONS = {"format_whitelist": ",".join(_DEMUXERS), "protocol_whitelist": "file", "fflags": "-genpts"}
+_OPTIONS = {"protocol_whitelist": "file", "fflags": "-genpts"}
 # These skip what is missing and give the decoder only whole frames, so that it never finds a fault.
 _SKIPPING = ("matroska", "avi", "asf", "ogg", "flv")
 _PHOTO_BRANDS = ("mif1", "msf1", "avif", "heic")  # HEIC and AVIF are boxed like MP4.
@@ -26,8 +26,9 @@ _UNFINISHED = "the file is truncated or damaged, or not a photo or video; copy o
 _log_lock = threading.Lock()
 
 
-def open_container(path: FilePath, **options: str) -> InputContainer:
+def open_container(path: FilePath, more_demuxers: tuple[str, ...] = (), /, **options: str) -> InputContainer:
     """Raises UnrecognisedError for all but a movie."""
+    options["format_whitelist"] = ",".join(_DEMUXERS + more_demuxers)
     with _complaints() as complaints:
         try:
             # As a Path, since FFmpeg takes a string for an address.

@@ -39,6 +39,15 @@ class Voice:
         """What `wav` would say, in espeak-ng's notation."""
         return self._render(["-q", "-x"], text, spelled).decode()
 
+    def clauses(self, text: str, spelled: bool = False) -> list[str]:
+        """The same in the International Phonetic Alphabet."""
+        lines = self._render(["-q", "--ipa"], text, spelled).decode(errors="ignore").splitlines()
+        return [re.sub(r"\(.*?\)", "", line).strip() for line in lines if line.strip()]  # It names other languages.
+
+    def pieces(self, text: str) -> list[str]:
+        """What to make and play in turn, so that a long text starts soon."""
+        return [text]
+
     def _render(self, output: list[str], text: str, spelled: bool) -> bytes:
         if len(text) > MAX_CHARACTERS:
             raise SpeechError(f"Cannot say {len(text):,} characters at once; the limit is {MAX_CHARACTERS:,}.")
@@ -81,9 +90,14 @@ def _espeak(options: list[str], text: str = "") -> bytes:
 
 def _after_silence(wav: bytes, seconds: float) -> bytes:
     """Also sets the length, which a piped WAV's header cannot give."""
-    padded = io.BytesIO()
-    with wave.open(io.BytesIO(wav)) as source, wave.open(padded, "wb") as sink:
-        sink.setparams(source.getparams()._replace(nframes=0))
-        silence = bytes(round(seconds * source.getframerate()) * source.getsampwidth())
-        sink.writeframes(silence + source.readframes(len(wav)))
-    return padded.getvalue()
+    with wave.open(io.BytesIO(wav)) as source:
+        return as_wav(source.getframerate(), source.readframes(len(wav)), seconds)
+
+
+def as_wav(rate: int, samples: bytes, lead_seconds: float = 0.0) -> bytes:
+    """Of 16-bit samples, in one channel."""
+    made = io.BytesIO()
+    with wave.open(made, "wb") as sink:
+        sink.setparams((1, 2, rate, 0, "NONE", ""))
+        sink.writeframes(bytes(2 * round(lead_seconds * rate)) + samples)
+    return made.getvalue()

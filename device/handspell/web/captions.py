@@ -1,5 +1,6 @@
 """What has been said, in memory: the transcript's lines, and a numbered log that each screen reads at its own pace."""
 
+import itertools
 import json
 import secrets
 import time
@@ -10,9 +11,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from handspell.appliance.conversation import Revised, Withdrawal
-from handspell.events import Event, Partial, Word
+from handspell.events import REPLY_KINDS, Event, Partial, Word
 from handspell.web.bookmark import Bookmark
-from handspell.web.lines import RUN_NUMBERS, Line, transcript
+from handspell.web.lines import MAX_REPLY_CHARACTERS, RUN_NUMBERS, Line, transcript
 
 MAX_ENTRIES = 10_000
 NEWCOMER_ENTRIES = 200
@@ -46,6 +47,9 @@ class Captions:
         self.run_began = self.last = earlier.run_began + RUN_NUMBERS if earlier else 0
         self.partial_text, self.partial = "", b""
         """The word in progress, and its message. Only the newest matters, so it is not in the log."""
+        self.hearing = b""
+        """Likewise the other person's sentence so far."""
+        self.share_replies = False
         self.time = 0.0
         """That of the reader's last event, which messages made here carry too."""
         self._entries: dict[int, _Entry] = {}
@@ -66,6 +70,11 @@ class Captions:
         """Of a revision, only what the button did is news: the others were made here first."""
         if event.kind == "partial":
             self.time, self.partial_text, self.partial = event.time, event.text, encode(event.as_dict())
+        elif event.kind == "hearing":
+            self.hearing = encode(event.as_dict())
+        elif event.kind == "heard":
+            self.hearing = b""
+            self.reply(event.text[:MAX_REPLY_CHARACTERS], "heard")
         elif event.kind == "clear":
             self.end_conversation()
         elif isinstance(event, Revised):
@@ -81,8 +90,13 @@ class Captions:
             self.time, self.partial_text, self.partial = event.time, "", b""
             self._add_line(event)
 
-    def reply(self, text: str) -> None:
-        self._add_line(Word("reply", text, self.time, 0, self.time, 1.0, (), ()))
+    def reply(self, text: str, kind: str = "reply") -> None:
+        self._add_line(Word(kind, text, self.time, 0, self.time, 1.0, (), ()))
+
+    def said(self) -> list[str]:
+        """The signer's latest words since the last Clear, the newest first."""
+        latest = itertools.islice(reversed(self._lines.values()), NEWCOMER_ENTRIES)
+        return [line.text for line in latest if line.kind == "word" and not line.removed]
 
     def line(self, ref: str) -> Line | None:
         """None unless it is in the present conversation."""
@@ -115,6 +129,7 @@ class Captions:
         self._lines = {line.ref: line for line in newest}
 
     def end_conversation(self) -> None:
+        self.hearing = b""
         if self.last > self._began:
             self._entries.clear()
             self._append(Event("clear", "", self.time).as_dict())
@@ -157,7 +172,7 @@ class Captions:
         return self._transcripts[form, owner]
 
     def _lines_for(self, owner: bool) -> list[Line]:
-        return [line for line in self._lines.values() if owner or (line.kind != "reply" and line.number > self._began)]
+        return [line for line in self._lines.values() if owner or (not line.is_private and line.number > self._began)]
 
     def _number(self, ref: str) -> int | None:
         series, _, number = ref.partition("-")
@@ -167,6 +182,7 @@ class Captions:
     def _add_line(self, word: Word) -> None:
         fields = {name: value for name, value in vars(word).items() if name in Line.__struct_fields__}
         elapsed = round(time.monotonic() - self._cleared_at, 3)
+        fields["shared"] = self.share_replies and word.kind in REPLY_KINDS
         line = Line(**fields, ref=self.ref(self.last + 1), elapsed=elapsed, spelled=bool(word.letters))
         self._lines[line.ref] = line
         if len(self._lines) > MAX_ENTRIES:
@@ -182,7 +198,7 @@ class Captions:
 
     def _announce(self, line: Line, is_correction: bool = False) -> _Entry:
         entry = self._append(line.as_message(is_correction))
-        entry.ref, entry.is_correction, entry.is_private = line.ref, is_correction, line.kind == "reply"
+        entry.ref, entry.is_correction, entry.is_private = line.ref, is_correction, line.is_private
         return entry
 
     def _append(self, fields: dict[str, Any]) -> _Entry:

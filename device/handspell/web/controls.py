@@ -125,4 +125,7 @@ class Share(Change):
         return self.site.pairing
 
     def _link(self) -> str:
-        return link(hosts(self.site.settings, self._paired)[0], self.site.settings.port, self._paired.viewer_key)
+        known = hosts(self.site.settings, self._paired)
+        # Of a box's several addresses, the one that this screen came by is known to work.
+        came_by = self.site.settings.address == "auto" and self.request.host_name in known[:-1]
+        return link(self.request.host_name if came_by else known[0], self.site.settings.port, self._paired.viewer_key)

@@ -27,11 +27,9 @@ class Numbers(Change):
     """As Start and Stop do, it names the state that it wants."""
 
     async def apply(self) -> None:
-        if not isinstance(wanted := self.fields().get("on"), bool):
-            raise Refusal(400, '"on" must be true or false.')
-        await between_frames(self.site.service, partial(self._switch, wanted))
+        await between_frames(self.site.service, partial(self._set, self.switch()))
 
-    def _switch(self, wanted: bool) -> None:
+    def _set(self, wanted: bool) -> None:
         modes = self.site.service.modes
         modes.set_digits(wanted)
         if modes.digits != wanted:
@@ -69,7 +67,7 @@ class Reply(Change):
             raise Refusal(400, "Type a reply first.")
         self.expect(self.site.captions.conversation, "The reply was not shown, as that conversation had ended.")
         self.site.captions.reply(text)
-        self.site.service.call(self.site.service.modes.prolong_conversation)
+        self.site.service.call(partial(self.site.service.modes.reply, text))
 
 
 class Restore(Change):
@@ -100,7 +98,9 @@ class LineChange(Change):
         service, line = self.site.service, self.site.captions.revise(line)
         if self.site.captions.is_from_an_earlier_run(line.ref):
             before = replace(before, id=0)  # To the other listeners, its id may now mean another word.
-        if line.kind != "reply":
+        if line.is_reply:
+            service.call(partial(service.modes.withdraw_reply, line.text))
+        else:
             text = "" if line.removed else line.text
             service.call(partial(service.modes.revise, before.as_word(), text, line.spelled, accept))
         self.site.refresh()
@@ -125,7 +125,7 @@ class Correct(LineChange):
         text = self.line("text", MAX_REPLY_CHARACTERS if is_offered else MAX_WORD_CHARACTERS)
         if not text and self.fields()["text"]:
             raise Refusal(400, "Type the word first.")
-        if text and before.kind == "reply":
+        if text and before.is_reply:
             raise Refusal(400, "A reply can only be removed.")
         line = self.revise(before, _accepted(before, text) if text else replace(before, removed=True), bool(text))
         return {"line": line.as_message(), "learned": await self._learn(line, text)}
@@ -133,7 +133,7 @@ class Correct(LineChange):
     async def _learn(self, line: Line, text: str) -> list[str]:
         service = self.site.service
         # The tutor has the joints of this run's words alone, and another of them may have the same id.
-        if not service.tutor or line.kind == "reply" or self.site.captions.is_from_an_earlier_run(line.ref):
+        if not service.tutor or line.is_reply or self.site.captions.is_from_an_earlier_run(line.ref):
             return []
         async with self.site.saving:
             learned = await in_thread(partial(service.tutor.learn_correction, line.id, text))

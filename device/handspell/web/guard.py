@@ -122,6 +122,12 @@ class Handler(RequestHandler):
         except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
             raise Refusal(400, f"The body cannot be read: {error}.") from None
 
+    def switch(self) -> bool:
+        """The state that the body asks for."""
+        if not isinstance(wanted := self.fields().get("on"), bool):
+            raise Refusal(400, '"on" must be true or false.')
+        return wanted
+
     def line(self, name: str, limit: int) -> str:
         """A text field of the body, as one line."""
         text = self.fields().get(name)

@@ -16,6 +16,7 @@ RUN_NUMBERS = 10**9
 """Each run of the service that a conversation lasts through numbers its messages from the next multiple of this."""
 LINE_PAUSE_SECONDS = 6.0
 REPLY_SECONDS = 3.0
+_LABELS = {"reply": "Reply:", "heard": "Heard:"}
 _Text = Annotated[str, msgspec.Meta(max_length=MAX_REPLY_CHARACTERS)]
 _Seconds = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
 Ref = Annotated[str, msgspec.Meta(pattern=r"^\w+-[0-9]{1,18}$")]
@@ -24,7 +25,7 @@ Ref = Annotated[str, msgspec.Meta(pattern=r"^\w+-[0-9]{1,18}$")]
 class Line(msgspec.Struct, frozen=True):
     """As screens get it, and as they hand it back after a restart."""
 
-    kind: Literal["word", "unsure", "reply"]
+    kind: Literal["word", "unsure", "reply", "heard"]
     text: _Text
     time: _Seconds
     id: int
@@ -42,6 +43,16 @@ class Line(msgspec.Struct, frozen=True):
     """What it was before other lines were joined to it, for Undo."""
     parts: Annotated[tuple[Ref, ...], msgspec.Meta(max_length=MAX_WORD_CHARACTERS)] = ()
     """Those lines, which the join removed."""
+    shared: bool = False
+    """Of a reply: whether viewers were to get replies when it was made."""
+
+    @property
+    def is_reply(self) -> bool:
+        return self.kind in _LABELS
+
+    @property
+    def is_private(self) -> bool:
+        return self.is_reply and not self.shared
 
     @property
     def number(self) -> int:
@@ -77,9 +88,9 @@ def _on_one_clock(lines: Iterable[Line]) -> Iterator[Word]:
 def _text(words: list[Word]) -> str:
     lines: list[list[str]] = []
     for before, word in zip([None, *words], words, strict=False):
-        if word.kind == "reply":
-            lines.append(["Reply:"])
-        elif not before or before.kind == "reply" or word.start - before.time > LINE_PAUSE_SECONDS:
+        if word.kind in _LABELS:
+            lines.append([_LABELS[word.kind]])
+        elif not before or before.kind in _LABELS or word.start - before.time > LINE_PAUSE_SECONDS:
             lines.append([])
         lines[-1].append(word.text)
     return "".join(" ".join(line) + "\n" for line in lines)
@@ -88,9 +99,13 @@ def _text(words: list[Word]) -> str:
 def _vtt(words: list[Word]) -> str:
     """Each reply is a cue of its own, which may overlap the captions."""
     tracks = [[word for word in words if word.kind == "word"]] + [
-        [dataclasses.replace(word, kind="word", text=f"Reply: {word.text}", time=word.time + REPLY_SECONDS)]
+        [
+            dataclasses.replace(
+                word, kind="word", text=f"{_LABELS[word.kind]} {word.text}", time=word.time + REPLY_SECONDS
+            )
+        ]
         for word in words
-        if word.kind == "reply"
+        if word.kind in _LABELS
     ]
     cues = sorted(cue for track in tracks for cue in webvtt(track).split("\n\n")[1:-1])
     return webvtt([]) + "".join(f"{cue}\n\n" for cue in cues)

@@ -11,7 +11,7 @@ from handspell.speech import voice
 from handspell.state import write_atomically
 from handspell.user_words import MAX_BYTES, parse_words, words_path, words_text
 
-SPEECH_KEYS = ("voice", "rate", "volume")
+SPEECH_KEYS = ("voice", "natural", "rate", "volume")
 
 
 @functools.cache
@@ -28,7 +28,7 @@ def check_speech(changes: dict[str, Any]) -> None:
         if name not in SPEECH_KEYS:
             raise HandspellError(f"The page can set only {', '.join(SPEECH_KEYS)}.")
         if checked_value("speech", name, value) != value:
-            raise HandspellError(f"The {name} must be a number.")
+            raise HandspellError(f"The {name} must be {'in lower case' if name == 'natural' else 'a number'}.")
         if name == "voice" and value not in voices():
             raise HandspellError("The voice must be one of `espeak-ng --voices`.")
 

@@ -21,7 +21,7 @@ from handspell.appliance.settings import WebSettings
 from handspell.appliance.status import Status
 from handspell.events import Event
 from handspell.hardware.camera import Frame
-from handspell.web import controls, conversation, joining, lessons, streams, teaching
+from handspell.web import controls, conversation, joining, lessons, streams, talking, teaching
 from handspell.web.pairing import LOOPBACK
 from handspell.web.site import Site
 
@@ -45,6 +45,7 @@ ROUTES = {
     "/api/share(?:/(renew|display))?": controls.Share,
     **conversation.ROUTES,
     **joining.ROUTES,
+    **talking.ROUTES,
     **teaching.ROUTES,
     **lessons.ROUTES,
     "/(.*)": streams.Static,

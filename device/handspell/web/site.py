@@ -16,6 +16,7 @@ from handspell.appliance.settings import WebSettings, settings_path
 from handspell.appliance.status import COLOURS, SIGNALS, Status
 from handspell.errors import HandspellError
 from handspell.events import Event
+from handspell.phrases import phrases_path
 from handspell.profiles import store
 from handspell.revisions import stamp
 from handspell.teaching.lesson import Lesson
@@ -30,6 +31,7 @@ WATCH_SECONDS = 2.0
 DELAYS_KEPT = 600
 _LISTENERS_SECONDS = 1.0
 _SEND_FIRST_SECONDS = 0.02
+_STATUS_FIELDS = ("digits", "hint", "slow", "faults", "size", "speaking", "listening", "deafness", "drafting", "line")
 log = logging.getLogger(__name__)
 
 
@@ -83,6 +85,7 @@ class Site:
         return dataclasses.replace(self.service.settings.web, port=self.port)
 
     def publish(self, event: Event) -> None:
+        self._update_state()
         self.captions.add(event)
         self.refresh()
 
@@ -99,7 +102,7 @@ class Site:
     def look_at_files(self) -> None:
         """Owners' pages reload what they show when `files` changes, as it also does when the reader has started."""
         if self.signers:
-            paths = settings_path(), words_path(), pairing_path(), *store.files().values()
+            paths = settings_path(), words_path(), phrases_path(), pairing_path(), *store.files().values()
             self._files = zlib.crc32(
                 repr([bool(self.service.tutor), *((path, stamp(path)) for path in paths)]).encode()
             )
@@ -145,12 +148,13 @@ class Site:
     def status_message(self, status: Status) -> bytes:
         lights = {colour: [name for name in status.lights if SIGNALS[name][0] == colour] for colour in COLOURS}
         hand = None if status.hand is None else status.hand[:, :2].round().astype(int).tolist()
-        state = {name: getattr(status, name) for name in ("digits", "hint", "slow", "faults", "size")}
+        state = {name: getattr(status, name) for name in _STATUS_FIELDS}
         event = Event("status", status.mode, self.captions.time)
         return encode(event.as_dict() | state | {"lights": lights, "hand": hand})
 
     def _update_state(self) -> None:
         captions = self.captions
+        captions.share_replies = self.service.settings.web.share_replies
         state = Event("state", "", 0.0).as_dict() | {
             "conversation": captions.conversation,
             "minutes": self.service.settings.web.conversation_minutes,

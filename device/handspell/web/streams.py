@@ -79,7 +79,7 @@ class Events(Handler):
         site, captions = self.site, self.site.captions
         is_owner, is_page = self.role is Role.OWNER, self.get_query_argument("page", None) is not None
         opening, place = captions.resume(self.request.headers.get("Last-Event-ID"))
-        partial, state, status = b"", b"", None
+        partial, hearing, state, status = b"", b"", b"", None
         self.set_header("Content-Type", "text/event-stream; charset=utf-8")
         self.connection.stream.set_nodelay(True)
         self.connection.stream.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
@@ -92,6 +92,9 @@ class Events(Handler):
                 messages += (state := site.state_messages[is_owner])
             if place == captions.last and partial is not captions.partial:
                 messages += (partial := captions.partial)
+            if place == captions.last and hearing is not captions.hearing:
+                hearing = captions.hearing
+                messages += hearing if is_owner or captions.share_replies else b""
             if self in site.signers and status is not site.service.status:
                 messages += site.status_message(status := site.service.status)
             if messages or self._beat_is_due:

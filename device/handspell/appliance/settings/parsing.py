@@ -19,11 +19,12 @@ _OFF: dict[str, tuple[str, dict[str, Any]]] = {
     "web": ("the captions page", {"enabled": False}),
     "mqtt": ("MQTT", {"host": ""}),
     "speech": ("speech", {"speak": "nothing"}),
+    "hearing": ("listening", {"microphone": "none"}),
     "signs": ("the built-in signs", dict.fromkeys(KEYS["signs"], False)),
     "display": ("the display", {"driver": "none"}),
 }
 # A mistake that cannot be placed may hide a wish for any of these to be off. The display is left to name it.
-_UNPLACED = frozenset({"web", "mqtt", "speech"})
+_UNPLACED = frozenset({"web", "mqtt", "speech", "hearing"})
 # Too high a volume, say, still plainly asks for speech.
 _SPEECH_DIALS = ("rate", "volume", "lead_seconds")
 type _Values = dict[str, dict[str, Any]]

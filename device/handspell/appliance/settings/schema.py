@@ -72,9 +72,15 @@ class SpeechSettings:
     speak: Literal["words", "letters", "both", "nothing"] = "words"
     card: Name = "auto"
     voice: Name = "en-us"
+    natural: Literal["female", "male", "off"] = "female"
     rate: Annotated[int, Meta(ge=80, le=450)] = 160
     volume: Annotated[int, Meta(ge=0, le=200)] = 100
     lead_seconds: Annotated[float, Meta(ge=0, le=5)] = 0
+
+
+@dataclass(frozen=True)
+class HearingSettings:
+    microphone: Annotated[str, Meta(min_length=1, description='"auto", "none", a name or a path in quotes')] = "auto"
 
 
 @dataclass(frozen=True)
@@ -104,6 +110,7 @@ class WebSettings:
     port: Annotated[int, Meta(ge=1024, le=65535)] = 8355
     address: Annotated[str, _matching(_HOST, '"auto", or a host\'s name or IPv4 address in quotes')] = "auto"
     conversation_minutes: Annotated[float, Meta(ge=0, le=1440)] = 3
+    share_replies: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,6 +121,8 @@ class MqttSettings:
     username: Credential = ""
     password: Credential = field(default="", repr=False)
     tls: bool = False
+    share_replies: bool = False
+    discovery: Annotated[str, _matching(f"|{_TOPIC}", "a topic in quotes, or empty quotes")] = "homeassistant"
 
 
 @dataclass(frozen=True)
@@ -125,6 +134,7 @@ class Settings:
     camera: CameraSettings = CameraSettings()
     latency: LatencySettings = LatencySettings()
     speech: SpeechSettings = SpeechSettings()
+    hearing: HearingSettings = HearingSettings()
     button: ButtonSettings = ButtonSettings()
     lights: LightSettings = LightSettings()
     display: DisplaySettings = DisplaySettings()

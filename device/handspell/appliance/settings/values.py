@@ -41,6 +41,8 @@ def _readings(value: object, default: object) -> Iterator[object]:
         return
     # Letter case matters in a path, a card's name or a topic, but not in one of our own words.
     word = value.strip().lower()
+    if default == "auto" and word == "none":
+        yield word
     yield default if word == default == "auto" else value
     yield _SWITCHES.get(word, word)
 
