@@ -159,6 +159,7 @@ class Site:
             "conversation": captions.conversation,
             "minutes": self.service.settings.web.conversation_minutes,
             "run": captions.run_began,
+            "share_replies": captions.share_replies,
         }
         lesson = any(not each.lesson.done for each in self.lessons.values())
         self.state_messages = {False: encode(state), True: encode(state | {"files": self._files, "lesson": lesson})}

@@ -1,12 +1,13 @@
 // The running captions, for the signer and the audience alike.
 
 import { $, make, setText } from "./page.js";
+import { forgetReplies, leaveReply, showReply } from "./replies.js";
 
 const MAX_SHOWN = 1000;
 const MAX_ALTERNATIVES = 3;
 const LINE_PAUSE_SECONDS = 6;
-const LONG_REPLY_CHARACTERS = 80;
 
+export const isReply = ({ kind }) => kind === "reply" || kind === "heard";
 const numberOf = (ref) => Number(ref.split("-")[1]);
 
 export class Captions {
@@ -24,17 +25,24 @@ export class Captions {
   handle(message) {
     const { kind, text } = message;
     if (kind === "state") ({ conversation: this.conversation, run: this.run } = message);
-    const isNewWord = ["word", "unsure"].includes(kind) && !this.#shown.has(message.ref);
+    const isNew = !this.#shown.has(message.ref);
+    const isNewWord = isNew && ["word", "unsure"].includes(kind);
     if (message.ref) this.#put(message);
     if (kind === "clear") this.clear();
     if (kind === "partial") setText($("partial"), text);
     if (kind === "disconnected" || isNewWord) setText($("partial"), "");
+    if (["hearing", "heard", "disconnected"].includes(kind)) setText($("hearing"), kind === "hearing" ? text : "");
     this.#showEmpty();
+    if (isNewWord || (kind === "partial" && text)) leaveReply();
+    if (kind === "hearing" && text) showReply($("hearing"), false);
+    if (isNew && isReply(message) && this.#shown.has(message.ref)) showReply(this.#shown.get(message.ref).element, true);
   }
 
   clear() {
     this.#shown.clear();
     $("log").replaceChildren();
+    setText($("hearing"), "");
+    forgetReplies();
   }
 
   line(ref) {
@@ -76,13 +84,13 @@ export class Captions {
   }
 
   #add(line) {
-    const [holder, element] = [make("span"), make(line.kind === "reply" ? "span" : this.tag)];
+    const [holder, element] = [make("span"), make(isReply(line) ? "span" : this.tag)];
     holder.dataset.ref = line.ref;
     element.dir = "auto";
     let before = $("log").lastElementChild;
     while (before && numberOf(before.dataset.ref) > numberOf(line.ref)) before = before.previousElementSibling;
     const earlier = this.line(before?.dataset.ref);
-    const betweenWords = earlier && earlier.kind !== "reply" && line.kind !== "reply";
+    const betweenWords = earlier && !isReply(earlier) && !isReply(line);
     if (betweenWords && Math.abs(line.start - earlier.time) > LINE_PAUSE_SECONDS) holder.className = "new-line";
     holder.append(element);
     if (before) before.after(holder);
@@ -102,7 +110,7 @@ export class Captions {
     holder.hidden = !text;
     setText(element, text);
     element.className = line.kind === "unsure" && !isUnsure ? "word" : line.kind;
-    element.classList.toggle("long", line.kind === "reply" && text.length > LONG_REPLY_CHARACTERS);
+    element.classList.toggle("reply", isReply(line));
     element.classList.toggle("pending", pending !== undefined);
     element.classList.toggle("going", pending === "");
     while (element.nextSibling) element.nextSibling.remove();
@@ -117,6 +125,6 @@ export class Captions {
   }
 
   #showEmpty() {
-    $("empty").hidden = $("log").querySelector(":scope > :not([hidden])") !== null || $("partial").textContent !== "";
+    $("empty").hidden = $("log").querySelector(":scope > :not([hidden])") !== null || $("partial").textContent + $("hearing").textContent !== "";
   }
 }

@@ -1,5 +1,6 @@
 // The dialog in which the owner chooses which of the last words become one entry.
 
+import { isReply } from "./captions.js";
 import { join } from "./correcting.js";
 import { $, make, notify, setText } from "./page.js";
 
@@ -16,7 +17,7 @@ function guess(words) {
 }
 
 export function offerJoin(captions) {
-  const offered = captions.lines.filter(({ kind }) => kind !== "reply").slice(-MOST_OFFERED);
+  const offered = captions.lines.filter((line) => !isReply(line)).slice(-MOST_OFFERED);
   const words = offered.filter(({ kind }) => kind === "word");
   if (words.length < 2) return notify("Joining takes two words or more.");
   const chosen = new Set(guess(words));

@@ -1,8 +1,8 @@
 // The key in the link decides the view: the owner gets the controls, and a viewer the captions alone.
 
 import { RequestError, get, key, persist, request } from "./api.js";
-import { Captions } from "./captions.js";
-import { $, download, ignoreDoubleTaps, notify, remembered, setStandingNotice } from "./page.js";
+import { Captions, isReply } from "./captions.js";
+import { $, download, ignoreDoubleTaps, keepFocus, notify, remembered, setStandingNotice } from "./page.js";
 import { follow } from "./stream.js";
 
 const QUIET_MILLISECONDS = 4000;
@@ -40,7 +40,6 @@ async function saveTranscript(form) {
 function watch() {
   const stirred = whenQuiet("still", QUIET_MILLISECONDS);
   const captioned = whenQuiet("silent", OVERLAY_MILLISECONDS);
-  setScale(Number(options.get("size") ?? remembered("scale")) || 1);
   for (const [id, factor] of [["smaller", 0.8], ["larger", 1.25]]) {
     $(id).onclick = () => {
       setScale(root.style.getPropertyValue("--scale") * factor);
@@ -51,8 +50,11 @@ function watch() {
   $("fullscreen").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen());
   for (const name of ["pointermove", "keydown"]) addEventListener(name, stirred);
   stirred();
+  // An overlay may have been given the owner's key, and is public all the same.
+  let sharesReplies = false;
   return follow("events?page", (message) => {
-    if (message.kind === "reply") return;
+    if (message.kind === "state") sharesReplies = message.share_replies;
+    if (isReply(message) ? !message.shared : message.kind === "hearing" && !sharesReplies) return;
     captions.handle(message);
     if (message.text) captioned();
   });
@@ -60,12 +62,13 @@ function watch() {
 
 async function own() {
   // The address bar may be on a projector, or be copied to share "the page".
-  if (remembered("owner", key)) history.replaceState(null, "", location.pathname);
+  if (remembered("owner", key)) history.replaceState(null, "", location.pathname + (options.has("desk") ? "?desk" : ""));
   const { openSigner } = await persist(() => import("./signer.js"));
   return follow("events?page&status", await openSigner(captions));
 }
 
 setTheme(options.get("theme") ?? remembered("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
+setScale(Number(options.get("size") ?? remembered("scale")) || 1);
 root.classList.toggle("overlay", options.has("overlay"));
 $("theme").onclick = () => {
   setTheme(root.dataset.theme === "dark" ? "light" : "dark");
@@ -78,6 +81,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof RequestError) event.preventDefault();
 });
 ignoreDoubleTaps();
+keepFocus();
 
 async function open() {
   const hello = await persist(() => get("hello"));

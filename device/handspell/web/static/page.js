@@ -102,6 +102,30 @@ export function ignoreDoubleTaps() {
   addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && ignore(event), true);
 }
 
+// When an update replaces or hides what has the focus, the focus goes to its like, or else stays near.
+export function keepFocus() {
+  const nameOf = (element) => element.ariaLabel ?? element.textContent;
+  let last;
+  addEventListener("pointerdown", () => (last = null), true);
+  addEventListener("focusin", ({ target }) => {
+    const around = [];
+    for (let holder = target.parentElement; holder; holder = holder.parentElement) around.push(holder);
+    last = { target, around, name: nameOf(target) };
+  });
+  new MutationObserver(() => {
+    if (!last || ![document.body, last.target].includes(document.activeElement) || last.target.offsetParent) return;
+    if (last.target.isConnected && last.target.getClientRects().length) return;
+    for (const holder of last.around) {
+      const shown = [...holder.querySelectorAll("button:enabled, [tabindex]")].filter((each) => each.offsetParent);
+      const next = shown.find((each) => nameOf(each) === last.name) ?? holder.querySelector("#scroller");
+      // Never to another button, which the next key would press.
+      if (next?.offsetParent) return next.focus({ preventScroll: true });
+      if (holder.matches(".view") && holder.offsetParent) return Object.assign(holder, { tabIndex: -1 }).focus({ preventScroll: true });
+    }
+    last = null;
+  }).observe(document.querySelector("main"), { childList: true, subtree: true, attributeFilter: ["hidden"] });
+}
+
 // A browser that blocks storage throws; the page then works without remembering.
 export function remembered(name, value, storage = "localStorage") {
   try {

@@ -1,18 +1,23 @@
 // The signer's view: the controls and replies, and keeping every view current.
 
 import { change, inTurn } from "./api.js";
+import { followSpelling } from "./completions.js";
 import { correct, forgetCorrections, startCorrecting } from "./correcting.js";
+import { showAcross, startDesk } from "./desk.js";
 import { forgetJoining, offerJoin } from "./joining.js";
 import { showNumbers, startKeys } from "./keys.js";
 import { hasLesson, resumeLesson } from "./lesson.js";
 import { $, ask, make, notify, onPress, onSend, setText } from "./page.js";
-import { loadShare } from "./share.js";
+import { loadPhrases } from "./phrases.js";
+import { forgetShare, loadShare } from "./share.js";
 import { showSight, startSight } from "./sight.js";
 import { loadStatus, showFaults } from "./status.js";
+import { changeLine, showTalk, startTalking } from "./talk.js";
 import { loadTeach } from "./teach.js";
 
-// What to load when each view is opened, and when the box's files change.
-const VIEWS = { live: async () => {}, teach: loadTeach, status: loadStatus, share: loadShare };
+// A view is a button in the <nav>, a <section> with its name for an id, and a line here:
+// what to load when each view is opened, and when the box's files change.
+const VIEWS = { live: loadPhrases, teach: loadTeach, status: loadStatus, share: loadShare };
 const replies = inTurn();
 let captions;
 let view = "live";
@@ -20,6 +25,7 @@ let [state, status] = [{}, { lights: {}, faults: {}, lost: true }];
 let switching = "";
 
 function showView(name) {
+  if (view === "share" && name !== view) forgetShare();
   view = name;
   for (const button of document.querySelectorAll("nav button")) {
     button.setAttribute("aria-current", button.dataset.view === name ? "page" : "false");
@@ -47,6 +53,7 @@ async function toggle() {
 async function deleteLast() {
   const [letters, last] = [$("partial").textContent, captions.lines.at(-1)];
   if (letters) await change("delete", {}, { seen: letters });
+  else if (status.line) await changeLine("delete");
   else if (last) correct(last, ""); // It waits for the box, and the button need not.
 }
 
@@ -81,6 +88,7 @@ function showStatus(message) {
   showNumbers(status.digits);
   showSight(status, state.lesson);
   showFaults(status);
+  showTalk(status);
 }
 
 function followState(message) {
@@ -95,6 +103,8 @@ function followState(message) {
 function handle(message) {
   if (message.kind === "status") return showStatus(message);
   captions.handle(message);
+  followSpelling(message, captions);
+  showAcross(captions);
   if (message.kind === "state") followState(message);
   if (message.kind === "clear") {
     forgetCorrections();
@@ -102,7 +112,9 @@ function handle(message) {
   }
   if (message.kind === "disconnected") {
     state = {};
-    showSight((status = { ...status, hand: null, lights: {}, faults: {}, lost: true }));
+    showSight((status = { ...status, hand: null, lights: {}, faults: {}, speaking: false, listening: false, lost: true }));
+    showTalk(status);
+    forgetShare();
   }
   if (message.kind === "partial" || !$("partial").textContent) showProgress(message);
 }
@@ -116,6 +128,8 @@ export async function openSigner(shown) {
   onSend($("reply"), reply);
   startCorrecting(captions);
   startKeys(captions);
+  startTalking(captions);
+  startDesk(captions);
   $("join").onclick = () => offerJoin(captions);
   addEventListener("stale", () => VIEWS[view]());
   await startSight();

@@ -1,0 +1,74 @@
+// The other person's newest words: shown from their start, and pointed to when they are out of sight.
+
+import { $ } from "./page.js";
+
+const SMALLEST_PIXELS = 17;
+const NEAR_PIXELS = 12;
+const TITLE = document.title;
+const scroller = $("scroller");
+let newest = null;
+let placedAt = 0; // Where this page last scrolled to. Anywhere else but the end is the reader's doing.
+
+const isFollowing = () => [0, placedAt].some((top) => Math.abs(scroller.scrollTop - top) < NEAR_PIXELS);
+
+function fit(element) {
+  element.style.fontSize = "";
+  let size = parseFloat(getComputedStyle(element).fontSize);
+  while (element.offsetHeight > 0.85 * scroller.clientHeight && size > SMALLEST_PIXELS) {
+    element.style.fontSize = `${(size = Math.max(0.88 * size, SMALLEST_PIXELS))}px`;
+  }
+}
+
+function place() {
+  if (!newest?.offsetHeight) return;
+  fit(newest);
+  scroller.scrollTop = 0;
+  const hidden = scroller.getBoundingClientRect().top - newest.getBoundingClientRect().top;
+  if (hidden > 0) scroller.scrollTop = -Math.ceil(hidden) - 4;
+  placedAt = scroller.scrollTop;
+}
+
+function markUnseen(unseen) {
+  $("new-reply").hidden = !unseen;
+  document.title = unseen ? `● They answered · ${TITLE}` : TITLE;
+}
+
+// `element` has just been added or changed. A reader who has scrolled back is left there.
+export function showReply(element, isFinal) {
+  const follows = isFollowing();
+  newest = element;
+  if (follows) place();
+  if (!isFinal || (follows && !document.hidden && !$("live").hidden && !document.querySelector("dialog[open]"))) return;
+  markUnseen(true);
+  if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(150);
+}
+
+// The signer has gone on, so the end matters again.
+export function leaveReply() {
+  if (newest && isFollowing()) scroller.scrollTop = placedAt = 0;
+  newest = null;
+}
+
+export function forgetReplies() {
+  leaveReply();
+  markUnseen(false);
+}
+
+function seeIfCaughtUp() {
+  if (isFollowing() && !document.hidden && !$("live").hidden) markUnseen(false);
+}
+
+$("new-reply").onclick = () => {
+  if ($("live").hidden) document.querySelector("[data-view=live]").click();
+  scroller.scrollTop = 0;
+  place();
+  markUnseen(false);
+  scroller.focus({ preventScroll: true });
+};
+scroller.addEventListener("scroll", seeIfCaughtUp);
+document.addEventListener("visibilitychange", seeIfCaughtUp);
+document.addEventListener("close", seeIfCaughtUp, true);
+new ResizeObserver(() => {
+  if (isFollowing()) place();
+  seeIfCaughtUp();
+}).observe(scroller);
