@@ -31,3 +31,46 @@ def pi(tmp_path):
 
     with Pi(tmp_path) as pi:
         yield pi
+
+
+@pytest.fixture(scope="session")
+def downloaded():
+    """A state folder with the real speech models. They are fetched once, by `handspell download`, and then kept."""
+    from click.testing import CliRunner
+    from filelock import FileLock
+
+    from handspell.cli import main
+
+    folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "handspell", "tests")
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "download.lock"):
+        result = CliRunner(env={"HANDSPELL_HOME": str(folder)}).invoke(main, ["download"])
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+@pytest.fixture
+def speech_models(downloaded, home):
+    from handspell.speech import natural
+
+    (home / "speech").mkdir()
+    for file in (downloaded / "speech").glob("[!.]*"):
+        (home / "speech" / file.name).symlink_to(file)
+    yield home / "speech"
+    natural.process.close()
+
+
+@pytest.fixture(scope="session")
+def spoken(tmp_path_factory, downloaded):
+    """A question in the male voice: its WAV file, and its samples as a microphone gives them."""
+    from handspell.media.sound import read_sound
+    from handspell.speech.catalogue import VOICES
+    from handspell.speech.natural import phonemes_for
+    from handspell.speech.synthesis import Synthesiser
+    from handspell.speech.voice import as_wav
+
+    synthesise = Synthesiser(*(downloaded / "speech" / file.name for file in VOICES["male"]))
+    synthesise._noise = {"noise_scale": 0, "noise_w": 0}  # So that it is the same each time.
+    path = tmp_path_factory.mktemp("spoken") / "question.wav"
+    path.write_bytes(as_wav(synthesise.rate, synthesise(phonemes_for("What is your date of birth?"), gain=0.5), 0.5))
+    return path, b"".join(read_sound(path))

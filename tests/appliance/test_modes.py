@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handspell.appliance.modes import Modes
-from handspell.appliance.oled import screen_for
+from handspell.appliance.oled import PAGE_SECONDS, reply_screen, screen_for
 from handspell.appliance.settings import Settings
 from handspell.appliance.status import BLINK_CODES, SIGNALS, Blinker, Mode
-from handspell.events import Word
+from handspell.events import Event, Word
 from handspell.hardware.camera import Frame
 from handspell.hardware.display import Screen
 from handspell.teaching.lesson import Lesson
@@ -326,3 +326,48 @@ def test_two_faults_blink_in_turn_from_the_start_of_their_codes():
     blinker = Blinker()
     red = "".join("*" if blinker.lit(("camera", "disk"), 7.33 + tick / 10)["red"] else " " for tick in range(64))
     assert [len(group.split()) for group in red.strip().split(" " * 12)] == [BLINK_CODES["camera"], BLINK_CODES["disk"]]
+
+
+def test_listening_waits_for_the_signer_and_ends_with_the_conversation():
+    signer = Signer(always=True)
+    signer.modes.hear(Event("heard", "overheard", 0))
+    signer.modes.reply("typed by a passer-by")
+    assert not signer.modes.wants_to_listen and not signer.texts("heard")
+    signer.show("hi ").modes.hear(Event("heard", "Hello.", 0))
+    signer.modes.hear(Event("hearing", "And", 0))
+    assert signer.texts("heard") == ["Hello."]
+    assert not signer.wait(181).modes.wants_to_listen and signer.texts("hearing") == ["And", ""]
+
+
+def test_talk_alone_does_not_keep_the_microphone_on_and_off_stays_off():
+    signer = Signer().press()
+    for _ in range(16):
+        signer.wait(60).modes.hear(Event("heard", "the radio", 0))
+    assert len(signer.texts("heard")) == 14 and not signer.modes.wants_to_listen
+    signer.modes.set_listening(False)
+    signer.modes.type_out("Private")
+    assert not signer.modes.wants_to_listen
+
+
+def test_a_whole_line_is_neither_said_nor_sent_until_a_tap():
+    signer = Signer(speak="both", always=True)
+    signer.modes.set_drafting(True)
+    signer.show("my ca?x ").modes.draft.drop_last()
+    assert signer.modes.status(False, {}).line == "my ca?" and not signer.said and not signer.texts("word")
+    signer.show(NO_HAND).press()
+    assert signer.said == ["my ca"] and signer.texts("word") == ["my", "ca"] and not signer.modes.draft.words
+
+
+def test_a_completion_replaces_only_the_letters_that_it_was_offered_for():
+    signer = Signer(always=True).show("pho")
+    assert not signer.modes.complete("pharmacy", "ph") and signer.modes.complete("phone", "ph")
+    assert not signer.show(PAUSE).modes.complete("phone", "pho")
+    assert signer.said == ["<phone>"] and signer.texts("word") == ["phone"]
+
+
+def test_the_display_pages_through_a_long_reply_from_its_start():
+    signer, text = Signer(always=True), "Do not take the blue tablets with food. " * 3 + "Goodbye."
+    signer.modes.reply(text)
+    screens = [reply_screen(signer.modes.status(False, {}), page * PAGE_SECONDS) for page in range(2)]
+    assert screens[0].heading == "they typed 1/2" and " ".join(x.note for x in screens) == f'"{text}"'
+    assert reply_screen(signer.show("ok ").modes.status(False, {}), 0) is None

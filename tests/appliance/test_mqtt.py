@@ -84,8 +84,8 @@ def connect(broker):
         usual = {"host": "127.0.0.1", "port": broker.port, "username": "box", "password": "Secret"}
         broadcast.add(listener := mqtt.Mqtt(MqttSettings(**usual | changes)))
 
-        def say(text):
-            broadcast.send_event(Event("word", text, 1.0))
+        def say(text, kind="word"):
+            broadcast.send_event(Event(kind, text, 1.0))
             assert broadcast.wait_until_read(30)
 
         say.awaits_broker = lambda: bool(listener._unconfirmed)
@@ -188,3 +188,18 @@ def test_tls_sends_only_to_a_broker_whose_certificate_is_trusted(broker, connect
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
     connect(port=port, tls=True)("trusted")
     assert wait_for(broker.words) == ["trusted"]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_home_assistant_finds_the_box_and_gets_replies_only_if_asked(broker, connect, shared):
+    say = connect(share_replies=shared)
+    say("Any allergies?", "heard")
+    say("no")
+    wait_for(broker.words)
+    assert len(broker.on("heard")) == shared
+    broker.subscriber.subscribe("homeassistant/+/+/+/config", qos=1)  # Late, as after its own restart.
+    found = lambda: [json.loads(text) for topic, text in broker.received if topic.endswith("/config")]  # noqa: E731
+    wanted = {"status", "word", *(("heard", "reply") if shared else ())}
+    wait_for(lambda: {entity["state_topic"].removeprefix("handspell/") for entity in found()} == wanted)
+    assert len({entity["unique_id"] for entity in found()}) == len(wanted)
+    assert len({entity["device"]["identifiers"][0] for entity in found()}) == 1

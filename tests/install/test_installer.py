@@ -156,3 +156,9 @@ def test_refusals_say_what_to_do(installer, options, status, message):
     result = installer(*options)
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(("kilobytes", "file"), [(926_000, "pi.txt"), (1_890_000, "pi-speech.txt")])
+def test_the_speech_libraries_go_on_a_board_with_the_memory(kilobytes, file):
+    assert call('requirements "$config"', f"MemTotal: {kilobytes} kB\nMemFree: 9000000 kB\n").strip() == file
+    assert ("onnxruntime" in (REPOSITORY / "requirements" / file).read_text()) == ("speech" in file)
