@@ -233,7 +233,9 @@ def live(data: Path, minutes: float) -> None:
     first, final = following(turns.times("hearing", "heard"), ends - lengths), following(turns.times("heard"), ends)
     voice = following(np.array([*busy.spoke_at, np.inf]), busy.times("word")[:-2])
     spelled = [event.text for _, event in busy.events if event.kind in ("word", "unsure")]
-    print(f"{len(spelled)} words spelled during the talk, of which {sum(x in ('hi', 'world') for x in spelled)} rightly")
+    print(
+        f"{len(spelled)} words spelled during the talk, of which {sum(x in ('hi', 'world') for x in spelled)} rightly"
+    )
     quarters = [float(np.median(part)) for part in np.array_split(memory, 4)]
     passed = [
         report("Speech's start to first words, p95", np.percentile(first, 95), "s", 1),

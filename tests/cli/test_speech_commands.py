@@ -61,7 +61,10 @@ def test_espeak_keeps_letters_another_voice_and_a_damaged_model(speech_models):
 def test_real_speech_is_read_and_real_noise_is_not(speech_models, data):
     with (data / "speech/labels.csv").open() as labels:
         said = {str(data / "speech" / row["file"]): words(row["text"]) for row in csv.DictReader(labels)}
-    heard = {x["file"]: words(x["text"]) for x in map(json.loads, run("listen", data / "speech", "--json").stdout.splitlines())}
+    heard = {
+        x["file"]: words(x["text"])
+        for x in map(json.loads, run("listen", data / "speech", "--json").stdout.splitlines())
+    }
     wrong = sum(Levenshtein.distance(heard.pop(file), text) for file, text in said.items())
     assert wrong / sum(map(len, said.values())) <= 0.06
     assert heard and not any(heard.values())

@@ -47,4 +47,8 @@ def test_talk_with_no_pause_is_cut_up_with_nothing_lost_or_repeated():
 
 
 def test_words_lost_under_the_boxs_own_voice_are_marked():
-    assert heard((TALK, 1), (None, 1), (TALK, 2), (QUIET, 1), (None, 1), (QUIET, 1), (TALK, 1)) == ["50…", "…100.", "50."]
+    assert heard((TALK, 1), (None, 1), (TALK, 2), (QUIET, 1), (None, 1), (QUIET, 1), (TALK, 1)) == [
+        "50…",
+        "…100.",
+        "50.",
+    ]

@@ -24,7 +24,9 @@ from handspell.web.pairing import link, new_key, pairing_path
 from handspell.web.streams import MAX_STREAMS
 
 READS = ["/events", "/transcript.txt", "/transcript.vtt", "/api/hello"]
-OWNER_READS = [f"/api/{name}" for name in ("preview", "phrases", "delays", "speech", "words", "share", "bones", "checks")]
+OWNER_READS = [
+    f"/api/{name}" for name in ("preview", "phrases", "delays", "speech", "words", "share", "bones", "checks")
+]
 CONTROLS = ["start", "stop", "discard", "delete", "repeat", "clear", "correct", "reply", "checks", "speech", "words"]
 CONTROLS += ["say", "listen", "whole-lines", "line/speak", "complete", "completions", "phrases"]
 CONTROLS += ["put-back", "restore", "numbers", "symbol", "space", "join", "split"]
