@@ -126,6 +126,14 @@ def test_a_reply_keeps_its_start_and_is_noticed_on_any_screen(box, visit, size, 
     expect(page).to_have_title("Handspell captions")
 
 
+def test_the_natural_voice_is_chosen_under_status(box, phone):
+    page = phone("Status")
+    expect(page.get_by_role("radio", name="Female")).to_be_checked()
+    expect(page.locator("#hearing-note")).to_contain_text("handspell download")
+    page.get_by_role("radio", name="Male", exact=True).check()
+    wait_for(lambda: box.service.settings.speech.natural == "male")
+
+
 def test_share_shows_no_link_that_would_not_open(box, phone):
     page = phone("Share")
     expect(page.locator("#viewer-link[href]")).to_be_visible()

@@ -13,6 +13,7 @@ from handspell.speech.worker import Worker, WorkerError
 USUAL_RATE = 160
 RETRY_SECONDS = 30.0
 PATIENCE_SECONDS, SECONDS_A_PHONEME = 20.0, 0.2
+_TITLE = r"\b(?:Dr|Mrs?|Ms|St)(?=\.)"
 log = logging.getLogger(__name__)
 
 
@@ -82,9 +83,10 @@ class NaturalVoice(Voice):
 def phonemes_for(text: str, spelled: bool = False) -> str:
     """A line for each sentence. espeak-ng gives one for each clause, without the marks that set its tune."""
     clauses = Voice("en").clauses(text, spelled)  # The accent that these voices were trained with.
-    marks = re.findall(r"[,.:;!?](?=\s+\S)", text)
+    # It also ends a clause at a title's dot, where nobody pauses.
+    marks = ["" if title else mark for title, mark in re.findall(rf"({_TITLE})?([,.:;!?])(?=\s+\S)", text)]
     if len(marks) != len(clauses) - 1:
         marks = [","] * (len(clauses) - 1)
     marks.append("?" if text.rstrip().endswith("?") else ".")
-    marked = (clause + mark + ("\n" if mark in ".!?" else " ") for clause, mark in zip(clauses, marks, strict=False))
+    marked = (clause + mark + ("\n" if mark in (".", "!", "?") else " ") for clause, mark in zip(clauses, marks, strict=False))
     return "".join(marked)

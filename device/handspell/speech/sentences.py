@@ -20,7 +20,7 @@ LIKELY_END, PAUSE = _blocks(0.1), _blocks(0.4)
 """A sentence is recognised at the first, so that its text is ready when the second confirms that it is over."""
 FIRST_GUESS, NEXT_GUESS = _blocks(0.5), _blocks(0.7)
 LONGEST, CUT_WITHIN = _blocks(8), _blocks(3)
-MIN_CONFIDENCE = 0.4
+MIN_CONFIDENCE, SURE = 0.4, 0.8
 GAP = "…"
 
 
@@ -103,7 +103,11 @@ class Sentences:
 
     def _read(self, sound: list[bytes]) -> str:
         text, confidence = self._recognise(_samples(sound))
-        if confidence < MIN_CONFIDENCE or not any(map(str.isalnum, text)):
+        least = MIN_CONFIDENCE
+        if not text and confidence < SURE and len(sound) > LOOK_BACK:
+            # Noise before the first word can make it give up on a whole sentence. A second try must be a sure one.
+            (text, confidence), least = self._recognise(_samples(sound[MARGIN:])), SURE
+        if confidence < least or not any(map(str.isalnum, text)):
             return ""
         return GAP + text if self._began_at - self._gap_at < LIKELY_END else text
 

@@ -84,7 +84,7 @@ function showSpeech({ voices, version, ...settings }) {
   settingsVersion = version;
   if (speech.voice.value !== settings.voice) speech.voice.replaceChildren(...voiceOptions(voices, settings.voice));
   for (const [name, value] of Object.entries(settings)) {
-    if (!speech[name].matches("input:active")) speech[name].value = value;
+    if (!speech[name].matches?.("input:active")) speech[name].value = value;
   }
   showLevels();
 }
