@@ -3,7 +3,9 @@
 It answers `READY`, then with the turn's number and each event; `FINISH` is confirmed with None for an event.
 """
 
+import os
 import queue
+import sys
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +16,7 @@ from handspell.speech.worker import serve
 
 READY, SKIP, FINISH, FORGET = "ready", "skip", "finish", "forget"
 MAX_BEHIND_SECONDS = 30
-NICENESS = 10
+NICENESS = 5
 
 
 def _caption(messages: Iterator[Any]) -> Iterator[object]:
@@ -31,6 +33,8 @@ def _caption(messages: Iterator[Any]) -> Iterator[object]:
         waiting.put(None)
 
     threading.Thread(target=collect, daemon=True).start()
+    if sys.platform != "win32":
+        os.nice(NICENESS)  # Only now, or a busy board would long stay deaf after a restart.
     yield READY
     for turn, sound in iter(waiting.get, None):
         if waiting.qsize() >= waiting.maxsize - 1:
@@ -46,4 +50,4 @@ def _caption(messages: Iterator[Any]) -> Iterator[object]:
 
 
 if __name__ == "__main__":
-    serve(_caption, NICENESS)
+    serve(_caption)

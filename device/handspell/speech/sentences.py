@@ -78,8 +78,9 @@ class Sentences:
     def skip(self) -> list[Event]:
         """For a block that must not be heard. Words may be lost with it, such as a "not", so the captions say so."""
         self._count += 1
+        events = self.finish(GAP if self._quiet < LIKELY_END else "")
         self._gap_at = self._count
-        return self.finish(GAP if self._quiet < LIKELY_END else "")
+        return events
 
     def _begin(self) -> None:
         onset = self._voiced.index(True)

@@ -18,7 +18,6 @@ from handspell.speech.runtime import open_network
 from handspell.speech.worker import serve
 
 PHONEMES_AT_ONCE = 120  # Memory grows with the length.
-NICENESS = 2
 _PEAK = 0.8 * 32767
 
 
@@ -51,4 +50,4 @@ def _speak(requests: Iterator[Any]) -> Iterator[object]:
 
 
 if __name__ == "__main__":
-    serve(_speak, NICENESS)
+    serve(_speak)

@@ -57,11 +57,9 @@ class Worker:
             pass
 
 
-def serve(work: Callable[[Iterator[Any]], Iterator[object]], niceness: int) -> None:
+def serve(work: Callable[[Iterator[Any]], Iterator[object]]) -> None:
     """In the process: `work` turns the messages that come into answers. They end when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to act on.
-    if sys.platform != "win32":
-        os.nice(niceness)
     with os.fdopen(os.dup(1), "wb") as answers:
         os.dup2(2, 1)  # So that nothing a library prints is taken for an answer.
         try:
