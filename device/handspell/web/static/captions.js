@@ -1,7 +1,7 @@
 // The running captions, for the signer and the audience alike.
 
 import { $, make, setText } from "./page.js";
-import { forgetReplies, leaveReply, showReply } from "./replies.js";
+import { beforeChange, forgetReplies, leaveReply, showReply } from "./replies.js";
 
 const MAX_SHOWN = 1000;
 const MAX_ALTERNATIVES = 3;
@@ -25,6 +25,7 @@ export class Captions {
   handle(message) {
     const { kind, text } = message;
     if (kind === "state") ({ conversation: this.conversation, run: this.run } = message);
+    beforeChange(isReply(message) || kind === "hearing");
     const isNew = !this.#shown.has(message.ref);
     const isNewWord = isNew && ["word", "unsure"].includes(kind);
     if (message.ref) this.#put(message);

@@ -7,9 +7,15 @@ const NEAR_PIXELS = 12;
 const TITLE = document.title;
 const scroller = $("scroller");
 let newest = null;
+let followed = true;
 let placedAt = 0; // Where this page last scrolled to. Anywhere else but the end is the reader's doing.
 
 const isFollowing = () => [0, placedAt].some((top) => Math.abs(scroller.scrollTop - top) < NEAR_PIXELS);
+
+// The browser shifts the scroll as the words change, so this is asked first. Asking costs a layout.
+export function beforeChange(isReply) {
+  if (newest || isReply) followed = isFollowing();
+}
 
 function fit(element) {
   element.style.fontSize = "";
@@ -35,17 +41,16 @@ function markUnseen(unseen) {
 
 // `element` has just been added or changed. A reader who has scrolled back is left there.
 export function showReply(element, isFinal) {
-  const follows = isFollowing();
   newest = element;
-  if (follows) place();
-  if (!isFinal || (follows && !document.hidden && !$("live").hidden && !document.querySelector("dialog[open]"))) return;
+  if (followed) place();
+  if (!isFinal || (followed && !document.hidden && !$("live").hidden && !document.querySelector("dialog[open]"))) return;
   markUnseen(true);
   if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(150);
 }
 
 // The signer has gone on, so the end matters again.
 export function leaveReply() {
-  if (newest && isFollowing()) scroller.scrollTop = placedAt = 0;
+  if (newest && followed) scroller.scrollTop = placedAt = 0;
   newest = null;
 }
 
