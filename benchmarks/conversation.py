@@ -19,7 +19,7 @@ import click
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from service import cpu_seconds, report, resident_mb
-from viewers import Loop
+from viewers import Loop, decode_clip
 
 from handspell.appliance.listeners import Listener
 from handspell.appliance.service import Service
@@ -172,7 +172,7 @@ def trimmed(speech: np.ndarray) -> np.ndarray:
 def family() -> list[int]:
     children = (path.read_text().split() for path in Path("/proc/self/task").glob("*/children"))
     workers = [int(pid) for pids in children for pid in pids]
-    return [int(Path("/proc/self").readlink().name), *(x for x in workers if b"handspell" in _command_of(x))]
+    return [int(Path("/proc/self").readlink().name), *(x for x in workers if b"handspell.speech" in _command_of(x))]
 
 
 def _command_of(pid: int) -> bytes:
@@ -182,11 +182,15 @@ def _command_of(pid: int) -> bytes:
         return b""
 
 
-def play(path: Path, speak: str, camera: Loop | None) -> tuple[Watch, float, list[float], list[float]]:
+def play(path: Path, camera: Loop, spells: bool) -> tuple[Watch, float, list[float], list[float]]:
     """What happened, when the sound began, each frame's delay in ms, and each second's memory."""
-    settings = Settings().changed("hearing", microphone=str(path)).changed("speech", card="null", speak=speak)
-    settings = settings.changed("spelling", always=bool(camera)).changed("web", conversation_minutes=0)
-    service, watch, delays, memory = Service(settings, make_camera=lambda: camera or Loop()), Watch(), [], []
+    settings = (
+        Settings()
+        .changed("hearing", microphone=str(path))
+        .changed("speech", card="null", speak="words" if spells else "nothing")
+    )
+    settings = settings.changed("spelling", always=spells).changed("web", conversation_minutes=0)
+    service, watch, delays, memory = Service(settings, make_camera=lambda: camera), Watch(), [], []
     record = service.budget.record
 
     def timed(delivered: float, began: float, ended: float) -> None:
@@ -200,12 +204,14 @@ def play(path: Path, speak: str, camera: Loop | None) -> tuple[Watch, float, lis
     service.call(lambda: service.modes.set_listening(True))
     while not service.hearing.is_open:
         time.sleep(0.002)
-    began, cpu = time.monotonic() - 0.02, [cpu_seconds(pid) for pid in family()]
+    began, cpu = time.monotonic() - 0.02, {pid: cpu_seconds(pid) for pid in family()}
     while not service.hearing.file_ended:
+        if fault := service.status.faults.get("recogniser"):
+            raise click.ClickException(f"{fault} Resident until then, at most: {max(memory, default=0):.0f} MB.")
         time.sleep(1)
         service.call(lambda: service.modes.set_listening(True))
         memory.append(sum(parts := [resident_mb(pid) for pid in family()]))
-    load = (np.array([cpu_seconds(pid) for pid in family()]) - cpu) / (time.monotonic() - began)
+    load = np.array([cpu_seconds(pid) - cpu.get(pid, 0) for pid in family()]) / (time.monotonic() - began)
     print(f"The service and its workers: {np.round(parts)} MB, and {load.round(2)} of a core")
     service.close()
     return watch, began, delays, memory
@@ -226,9 +232,11 @@ def live(data: Path, minutes: float) -> None:
     clips = [as_samples(trimmed(speech)) for speech, _ in recordings(data)]
     lengths, pause = np.array([len(clip) / 2 / RATE for clip in clips]), bytes(3 * RATE)
     with tempfile.TemporaryDirectory() as folder:
+        frames = decode_clip(Path(folder))
         talk = write("talk.wav", clips * int(np.ceil(60 * minutes / lengths.sum())))
-        busy, _, delays, memory = play(talk, "words", Loop())
-        turns, began, _, _ = play(write("turns.wav", [pause, *(clip + pause for clip in clips)]), "nothing", None)
+        busy, _, delays, memory = play(talk, Loop(frames), spells=True)
+        paused = write("turns.wav", [pause, *(clip + pause for clip in clips)])
+        turns, began, _, _ = play(paused, Loop(frames), spells=False)
     ends = began + np.cumsum(lengths + 1.5)
     first, final = following(turns.times("hearing", "heard"), ends - lengths), following(turns.times("heard"), ends)
     voice = following(np.array([*busy.spoke_at, np.inf]), busy.times("word")[:-2])

@@ -4,10 +4,10 @@
 
 The service runs in a process of its own, with the real models and speech, a full transcript, and the demo clip
 looping in real time. Each round plays the clip once with no viewer and once with all of them, one stalled.
+The clip is decoded beforehand, by another process: a camera needs no video decoder, which would add some 45 MB.
 """
 
 import contextlib
-import dataclasses
 import json
 import multiprocessing
 import os
@@ -28,7 +28,7 @@ from handspell.appliance.listeners import Listener
 from handspell.appliance.service import Service
 from handspell.appliance.settings import load_settings
 from handspell.events import Event, Word
-from handspell.hardware.camera import Frame, VideoFile
+from handspell.hardware.camera import Frame
 from handspell.media import DEMO_CLIP
 from handspell.media.videos import read_frames
 from handspell.web.captions import MAX_ENTRIES
@@ -38,19 +38,37 @@ from handspell.web.server import CaptionServer
 SETTLE_SECONDS = 0.5
 
 
+def _decode(folder: Path) -> None:
+    for rgb, seconds in read_frames(DEMO_CLIP):
+        np.save(folder / f"{seconds:09.4f}.npy", rgb)
+
+
+def decode_clip(folder: Path) -> Path:
+    """Gives the folder of its frames, each named for its time."""
+    (frames := folder / "frames").mkdir()
+    decoder = multiprocessing.get_context("spawn").Process(target=_decode, args=(frames,))
+    decoder.start()
+    decoder.join()
+    return frames
+
+
 class Loop(Listener):
     """A camera that repeats the clip. It stamps frames with the clock, so a word's time is when its frame was due."""
 
     name = "loop"
 
-    def __init__(self) -> None:
-        self._clip = VideoFile(str(DEMO_CLIP))
+    def __init__(self, frames: Path) -> None:
+        self._files = sorted(frames.iterdir())
+        self._step, self._count, self._began = float(self._files[1].stem) - float(self._files[0].stem), 0, 0.0
         self.words: list[float] = []
 
     def read(self) -> Frame:
-        while not (frame := self._clip.read()):
-            self._clip = VideoFile(str(DEMO_CLIP))
-        return dataclasses.replace(frame, seconds=frame.captured)
+        rgb = np.load(self._files[self._count % len(self._files)])
+        self._began = self._began or time.monotonic()
+        due = self._began + self._count * self._step
+        self._count += 1
+        time.sleep(max(due - time.monotonic(), 0))
+        return Frame(rgb, due, due, time.monotonic())
 
     def on_event(self, event: Event) -> None:
         if isinstance(event, Word):
@@ -61,8 +79,12 @@ def peak_mb() -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
 
 
-def serve(port: int, parent: Connection) -> None:
-    settings, camera, frames = load_settings().changed("spelling", always=True).changed("web", port=port), Loop(), []
+def serve(port: int, clip: Path, parent: Connection) -> None:
+    settings, camera, frames = (
+        load_settings().changed("spelling", always=True).changed("web", port=port),
+        Loop(clip),
+        [],
+    )
     service = Service(settings, make_camera=lambda: camera)
     server, see = CaptionServer(service, settings.web), service.modes.see
 
@@ -127,7 +149,9 @@ def main(count: int, rounds: int) -> None:
         with socket.create_server((LOOPBACK, 0)) as probe:
             port = probe.getsockname()[1]
         pipe, other_end = multiprocessing.Pipe()
-        service = multiprocessing.get_context("spawn").Process(target=serve, args=(port, other_end), daemon=True)
+        service = multiprocessing.get_context("spawn").Process(
+            target=serve, args=(port, decode_clip(Path(home)), other_end), daemon=True
+        )
         service.start()
         other_end.close()
         pipe.recv()
