@@ -8,6 +8,7 @@ and aplay plays to ALSA's null device.
 """
 
 import csv
+import dataclasses
 import re
 import sys
 import tempfile
@@ -29,6 +30,7 @@ from handspell.events import Event
 from handspell.media.sound import BLOCK_BYTES, RATE, read_sound
 from handspell.speech import catalogue
 from handspell.speech.detector import Detector
+from handspell.speech.download import from_hub
 from handspell.speech.natural import phonemes_for
 from handspell.speech.recogniser import Recogniser
 from handspell.speech.sentences import Sentences
@@ -66,12 +68,10 @@ def recordings(data: Path) -> list[Clip]:
 
 def synthesised(folder: Path) -> Iterable[Clip]:
     """In voices of Piper's that the box does not use."""
-    from huggingface_hub import hf_hub_download
-
     ours = catalogue.VOICES["male"]
     for voice in OTHER_VOICES:
-        files = (hf_hub_download(x.repository, x.source.replace("john", voice), revision=x.revision) for x in ours)
-        synthesise = Synthesiser(*map(Path, files))
+        files = (from_hub(dataclasses.replace(x, source=x.source.replace("john", voice)), folder) for x in ours)
+        synthesise = Synthesiser(*files)
         for text in DESK_SENTENCES:
             (folder / "said.wav").write_bytes(as_wav(synthesise.rate, synthesise(phonemes_for(text), gain=0.4)))
             yield load(folder / "said.wav"), text

@@ -1,6 +1,7 @@
 """Puts the speech models in the state folder, from their hub or from a folder. Only a whole, right file is kept."""
 
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 from handspell.errors import HandspellError
@@ -8,17 +9,26 @@ from handspell.speech.catalogue import GET_LIBRARIES, ModelFile
 from handspell.state import make_folder, write_atomically
 
 
+MAX_PATIENCE_SECONDS = 86_400
+
+
+def from_hub(file: ModelFile, folder: Path) -> Path:
+    """Unchecked. The hub's client draws the progress bar."""
+    from huggingface_hub import constants, hf_hub_download
+
+    # The environment can set a wait so long that the client's call to the system overflows.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, MAX_PATIENCE_SECONDS)
+    return Path(hf_hub_download(file.repository, file.source, revision=file.revision, local_dir=folder))
+
+
 def fetch(file: ModelFile) -> None:
-    """The hub's client draws the progress bar."""
-    try:
-        from huggingface_hub import hf_hub_download
-    except ImportError:
-        raise HandspellError(GET_LIBRARIES) from None
+    if not find_spec("huggingface_hub"):
+        raise HandspellError(GET_LIBRARIES)
     make_folder(file.path.parent)
     try:
         # Not in the client's cache, which would keep a second copy, nor in /tmp, which on a Pi is in RAM.
         with tempfile.TemporaryDirectory(dir=file.path.parent, prefix=".download-") as folder:
-            fetched = Path(hf_hub_download(file.repository, file.source, revision=file.revision, local_dir=folder))
+            fetched = from_hub(file, Path(folder))
             content = fetched.read_bytes() if file.matches(fetched) else None
     except Exception as error:  # The client raises its HTTP library's errors too.
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]

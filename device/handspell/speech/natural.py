@@ -88,5 +88,7 @@ def phonemes_for(text: str, spelled: bool = False) -> str:
     if len(marks) != len(clauses) - 1:
         marks = [","] * (len(clauses) - 1)
     marks.append("?" if text.rstrip().endswith("?") else ".")
-    marked = (clause + mark + ("\n" if mark in (".", "!", "?") else " ") for clause, mark in zip(clauses, marks, strict=False))
+    marked = (
+        clause + mark + ("\n" if mark in (".", "!", "?") else " ") for clause, mark in zip(clauses, marks, strict=False)
+    )
     return "".join(marked)
