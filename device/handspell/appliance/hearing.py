@@ -53,7 +53,7 @@ class Hearing:
             self._nudged.set()
         if microphone and (not wanted or time.monotonic() - self._moved_at > STALL_SECONDS):
             if wanted and self._is_sending and worker:
-                worker.process.kill()
+                worker.give_up()
             elif not (wanted and is_sound_file(self.source)):
                 microphone.stop()
 

@@ -8,7 +8,6 @@ from handspell.errors import HandspellError
 from handspell.speech.catalogue import GET_LIBRARIES, ModelFile
 from handspell.state import make_folder, write_atomically
 
-
 MAX_PATIENCE_SECONDS = 86_400
 
 

@@ -47,7 +47,7 @@ class _Process:
 
     def _ask(self, phonemes: str, slowness: float, gain: float) -> tuple[int, bytes]:
         worker = self._worker = self._worker or Worker("handspell.speech.synthesis", self._kind)
-        deadline = threading.Timer(PATIENCE_SECONDS + SECONDS_A_PHONEME * len(phonemes), worker.process.kill)
+        deadline = threading.Timer(PATIENCE_SECONDS + SECONDS_A_PHONEME * len(phonemes), worker.give_up)
         deadline.daemon = True
         deadline.start()
         try:

@@ -23,6 +23,7 @@ class Worker:
     """Runs a module that calls `serve`. One thread may send while another receives."""
 
     def __init__(self, module: str, *arguments: str) -> None:
+        self._cause = "it crashed, or ran out of memory."
         try:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", module, *arguments],
@@ -46,10 +47,15 @@ class Worker:
         try:
             message = pickle.load(self.process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            raise WorkerError("it crashed, or ran out of memory.") from None
+            raise WorkerError(self._cause) from None
         if isinstance(message, WorkerError):
             raise message
         return message
+
+    def give_up(self) -> None:
+        """From any thread, for one that hangs."""
+        self._cause = "it did not answer in time."
+        self.process.kill()
 
     def close(self) -> None:
         self.process.kill()
