@@ -52,3 +52,8 @@ def test_words_lost_under_the_boxs_own_voice_are_marked():
         "…100.",
         "50.",
     ]
+
+
+def test_a_short_sound_that_the_slow_detector_missed_counts_only_if_it_is_surely_a_word():
+    burst = (QUIET, 2), (NOISE, 0.4), (QUIET, 2)
+    assert [event.kind for event in captions(*burst)] == ["heard"] and captions(*burst, confidence=0.7) == []

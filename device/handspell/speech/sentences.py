@@ -50,6 +50,8 @@ class Sentences:
             del self._sound[:-LOOK_BACK], self._voiced[:-LOOK_BACK]
             if speech >= SPEECH_BEGINS and sum(self._voiced) > LIKELY_END:
                 self._begin()
+            elif self._quiet == PAUSE and sum(self._voiced) >= MARGIN and not any(self._voiced[:LIKELY_END]):
+                return self._lone_word()
             return []
         if self._quiet >= PAUSE or self._doubted >= LIKELY_END:
             return self.finish()
@@ -88,6 +90,12 @@ class Sentences:
         self._began_at = self._guessed_at = self._count - len(self._voiced) + onset
         del self._sound[: max(onset - MARGIN, 0)]
 
+    def _lone_word(self) -> list[Event]:
+        """The slow detector can miss a lone "no". A knock has the same shape, so the recogniser must be sure."""
+        self._begin()
+        self._text, self._is_current = self._read(self._sound, SURE), True
+        return self.finish()
+
     def _cut(self) -> list[Event]:
         """For someone who never pauses: at the quietest moment of late."""
         loudness = np.square(_samples(self._sound[-CUT_WITHIN:]).reshape(CUT_WITHIN, -1), dtype=float).mean(1)
@@ -102,9 +110,8 @@ class Sentences:
         shown, self._shown, self._is_current = self._shown, "", False
         return [Event("heard" if text else "hearing", text, self._count * BLOCK_SECONDS)] if text or shown else []
 
-    def _read(self, sound: list[bytes]) -> str:
+    def _read(self, sound: list[bytes], least: float = MIN_CONFIDENCE) -> str:
         text, confidence = self._recognise(_samples(sound))
-        least = MIN_CONFIDENCE
         if not text and confidence < SURE and len(sound) > LOOK_BACK:
             # Noise before the first word can make it give up on a whole sentence. A second try must be a sure one.
             (text, confidence), least = self._recognise(_samples(sound[MARGIN:])), SURE
