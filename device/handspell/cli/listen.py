@@ -73,7 +73,7 @@ def _heard_in(path: str) -> Iterator[Event]:
     from handspell.speech.sentences import Sentences
 
     sentences = Sentences(lambda samples: _recogniser()(samples), Detector())
-    progress = {"unit_scale": BLOCK_SECONDS, "bar_format": "{n:.0f} s heard", "delay": 1, "leave": False}
-    for block in tqdm(read_sound(path), disable=None, **progress):  # type: ignore[call-overload]
+    shown = "{n:.0f} s heard"
+    for block in tqdm(read_sound(path), unit_scale=BLOCK_SECONDS, bar_format=shown, delay=1, leave=False, disable=None):
         yield from sentences.feed(block)
     yield from sentences.finish()
