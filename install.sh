@@ -15,6 +15,7 @@ BLOCK_END='# END Handspell'
 RELEASE_FILES=(pyproject.toml README.md LICENSE NOTICE device requirements/pi.txt requirements/pi-speech.txt systemd)
 NEEDED_MB=1000
 SPEECH_MEMORY_MB=1500
+MEMORY_INFO=/proc/meminfo
 
 dry_run=false
 uninstalling=false
@@ -50,9 +51,9 @@ run() {
 
 is_pi() { [[ -f $BOOT_CONFIG ]]; }
 
-has_memory_for_speech() { (($(awk '/^MemTotal:/ { print int($2 / 1024) }' "${1:-/proc/meminfo}") >= SPEECH_MEMORY_MB)); }
+has_memory_for_speech() { (($(awk '/^MemTotal:/ { print int($2 / 1024) }' "$MEMORY_INFO") >= SPEECH_MEMORY_MB)); }
 
-requirements() { if has_memory_for_speech "$@"; then echo pi-speech.txt; else echo pi.txt; fi; }
+requirements() { if has_memory_for_speech; then echo pi-speech.txt; else echo pi.txt; fi; }
 
 parse_options() {
     while (($#)); do

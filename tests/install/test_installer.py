@@ -160,5 +160,5 @@ def test_refusals_say_what_to_do(installer, options, status, message):
 
 @pytest.mark.parametrize(("kilobytes", "file"), [(926_000, "pi.txt"), (1_890_000, "pi-speech.txt")])
 def test_the_speech_libraries_go_on_a_board_with_the_memory(kilobytes, file):
-    assert call('requirements "$config"', f"MemTotal: {kilobytes} kB\nMemFree: 9000000 kB\n").strip() == file
+    assert call("MEMORY_INFO=$config requirements", f"MemTotal: {kilobytes} kB\nMemFree: 9000000 kB\n").strip() == file
     assert ("onnxruntime" in (REPOSITORY / "requirements" / file).read_text()) == ("speech" in file)
