@@ -18,6 +18,7 @@ from handspell.media.videos import open_video
 from handspell.photo import PhotoReader, name_shape
 from handspell.reader import Reader
 from handspell.spelling.classifier import Classifier
+from handspell.spelling.two_handed import TwoHandedCheck
 from handspell.vision.model import MODELS, read_model
 
 DICTIONARY, TALKING = "dictionary", "talking"  # folders that are scored apart
@@ -91,7 +92,11 @@ class Scorer:
     def _read_take(self, take: Take, folder: Path, part: str) -> Result:
         trained_on = self._choose_classifier(take.signer) or take.signer in self._decoder_saw
         recording = Recording(folder / (part or "sequences") / f"{take.source}.npz", take.signer, take.text, take.kind)
-        events, seconds = replay(self.reader.arbiter, frames_of(take)), len(take.points) / _fps(take)
+        arbiter, seconds = self.reader.arbiter, len(take.points) / _fps(take)
+        check, events = TwoHandedCheck(self.reader.speller, lambda points, _: hand_of(points)), []
+        for (hand, time), other in zip(frames_of(take), take.hands[:, 1], strict=True):
+            events += check.after_frame(arbiter.feed(hand, time), other, hand)
+        events += check.checked(arbiter.finish())
         return Result(
             recording, "sequence", transcript(events), trained_on, True, None, _words_in(events), seconds, part
         )

@@ -35,10 +35,10 @@ class SecondHand:
         elif not 0 <= seconds - self._looked_at < (_FOLLOW_SECONDS if self._hand else _SEARCH_SECONDS):
             self._looked_at = seconds
             found = self._finder.landmarker.locate(rgb, self._hand.region) if self._hand else None
-            self._hand = found if _is_another(found, first) else self._search(rgb, first)
+            self._hand = found if _is_another(found, first) else self.search(rgb, first)
         return self._hand
 
-    def _search(self, rgb: np.ndarray, first: Hand) -> Hand | None:
+    def search(self, rgb: np.ndarray, first: Hand) -> Hand | None:
         own = first.region
         around = Region(own.x, own.y, min(_SEARCH_HANDS * own.size, max(rgb.shape[:2]) * 1.5))
         palms = self._finder.detector.detect(rgb, View(around))
