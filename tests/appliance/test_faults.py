@@ -26,7 +26,8 @@ def spell_and_hear(box, word):
 def test_no_camera_at_boot(box):
     box.sensor.plugged_in = False
     box.boot().wait_for_blinks(2)
-    assert "No camera" in box.status.faults["camera"] and box.status.lights == ("camera",)
+    assert "No camera" in box.status.faults["camera"]
+    wait_for(lambda: box.status.lights == ("camera",))  # It says so first.
     box.sensor.plugged_in = True
     box.wait_for_recovery()
     box.tap()
