@@ -1,6 +1,6 @@
 """Word videos with a poster of a hand, or a bystander, beside the signer: python benchmarks/room.py DATA"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import islice
@@ -102,25 +102,36 @@ def outcome(words: list[str], spelled: str) -> str:
     return "wrong" if set(words) - set(spelled.split()) else "unsaid"
 
 
+class Tally:
+    def __init__(self) -> None:
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, condition: str, clip: Recording, words: list[str]) -> None:
+        self._counts[condition][result := outcome(words, clip.text)] += 1
+        if result != "right":
+            click.echo(f"{clip.signer} {clip.text!r}, {condition}: {' '.join(words)!r}", err=True)
+
+    def report(self) -> None:
+        for name, count in self._counts.items():
+            click.echo(
+                f"{name:<16}of {count.total()} words that are right when clean, {count['right']} stay right;"
+                f" a wrong word is said for {count['wrong']}"
+            )
+
+
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--every", type=click.IntRange(1), default=1, help="Take every Nth clip.")
 def main(data: Path, every: int) -> None:
-    reader, counts = Reader(), {name: Counter[str]() for name in CONDITIONS}
+    reader, tally = Reader(), Tally()
     for number, clip in enumerate(word_clips(data)[::every]):
         frames = list(read_frames(clip.path))
         if outcome(said(reader, frames), clip.text) != "right":
             continue
         for name, neighbour in CONDITIONS.items():
-            words = said(reader, room(frames, neighbour(data, number, min(frames[0][0].shape[:2])), number))
-            counts[name][result := outcome(words, clip.text)] += 1
-            if result != "right":
-                click.echo(f"{clip.signer} {clip.text!r} with a {name}: {' '.join(words)!r}", err=True)
-    for name, count in counts.items():
-        click.echo(
-            f"{name:<12}of {count.total()} words that are right when clean, {count['right']} stay right;"
-            f" a wrong word is said for {count['wrong']}"
-        )
+            beside = neighbour(data, number, min(frames[0][0].shape[:2]))
+            tally.add(name, clip, said(reader, room(frames, beside, number)))
+    tally.report()
 
 
 if __name__ == "__main__":
