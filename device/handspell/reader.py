@@ -124,7 +124,8 @@ class Reader:
     def set_profile(self, profile: Profile, base: Classifier | None = None) -> list[Event]:
         """Replaces any profile before it. The word in progress is dropped only if the set of letters changes."""
         before = self.speller.classifier
-        self.speller.classifier = personalised(base or before, profile.letters)
+        self.speller.classifier = personalised(base or before, profile.letters, profile.words)
+        self.speller.use_habits(profile.habits)
         self.set_signs(profile.signs)
         return [] if self.speller.classifier.labels == before.labels else self.discard()
 

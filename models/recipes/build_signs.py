@@ -15,7 +15,7 @@ from handspell.spelling.classifier import Classifier
 from handspell.spelling.speller import Speller
 from handspell.training.examples import FLUENT_SIGNERS
 
-from models.recipes import CACHE, signs
+from models.recipes import CACHE, near_misses, signs
 from models.recipes.build_classifier import real_hands
 from models.recipes.caching import code_hash, data_hash, kept
 from models.recipes.provenance import facts_of
@@ -34,7 +34,8 @@ def build(sources: Sources) -> None:
     # Words are generated from photos and single frames, so that no one in a sequence or a video is in them.
     shapes = Handshapes(real.of_signers(lambda signer: signer.startswith(("p", FLUENT_SIGNERS))) + exact_forms())
     takes = [take for take in labelled_takes(sources.data) if sources.allows(take.signer)]
-    version = data_hash(real.poses) + code_hash(signs, acted_signs, choreography, spelling, gestures, filming)
+    code = code_hash(signs, near_misses, acted_signs, choreography, spelling, gestures, filming)
+    version = data_hash(real.poses) + code
     kept_windows = CACHE / "signs" / f"windows-{version}"
     windows = kept(kept_windows, partial(make_windows, shapes, takes))
 

@@ -15,11 +15,12 @@ from handspell.training.dense import Batch, as_tflite, fit
 from handspell.training.poses import viewed
 from handspell.training.quantise import quantise, save_model
 
+from models.recipes.near_misses import NEAR_MISSES
 from models.recipes.sign_takes import LabelledTake
 from models.recipes.synthesis.acted_signs import ACTS, Actor
 from models.recipes.synthesis.choreography import Choreography, Handshapes
 from models.recipes.synthesis.filming import film
-from models.recipes.synthesis.gestures import gesture
+from models.recipes.synthesis.gestures import gesture, sign
 from models.recipes.synthesis.spelling import Spelling
 
 CANDIDATES = ("hello", "thank you", "yes", "no", "please", "i love you")
@@ -59,7 +60,9 @@ def _refilmed(take: LabelledTake, random: np.random.Generator) -> tuple[np.ndarr
     build = random.normal(0, 0.025, (21, 3)) * np.ptp(points[0, :, :2], axis=0).max()
     path = viewed((centre - centre.mean(0)) * random.lognormal(0, 0.35, 3), *turn * 0.7)
     points = viewed((points - centre) * random.lognormal(0, (0.08, 0.08, 0.2)) + build, *turn) + path
-    return frames / np.exp(random.uniform(np.log(9), np.log(35))), points
+    fps = np.exp(random.uniform(np.log(8), np.log(36)))
+    kept = slice(None, None, max(round(fps / random.choice([10, 30, 30])), 1))  # A slow camera misses some.
+    return frames[kept] / fps, points[kept]
 
 
 def _lowering(hand: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -95,16 +98,16 @@ def _labelled(times: np.ndarray, points: np.ndarray, text: str, random: np.rando
 def _generated(shapes: Handshapes, random: np.random.Generator) -> list[_Window]:
     moves = Choreography(shapes, random)
     moves.start_low()
-    if random.random() < 0.25:
-        gesture(moves)
+    if random.random() < 0.6:
+        moves.one_of([gesture, gesture, sign, sign, sign, *NEAR_MISSES])(moves)
     else:
-        signs = random.choice(list("abcdefghijklmnopqrstuvwxyzaeosbyln134578<"), random.integers(1, 6))
+        letters = random.choice(list("abcdefghijklmnopqrstuvwxyzaeosbyln134578<"), random.integers(1, 6))
         spelling = Spelling(moves, math.exp(random.uniform(math.log(0.5), math.log(6.5))))
-        spelling.spell("".join(sign * (1 + (random.random() < 0.15)) for sign in signs))
+        spelling.spell("".join(letter * (1 + (random.random() < 0.15)) for letter in letters))
     moves.fall()
     steps = _steps(*film(moves, random.choice([10, 15, 30]), random).without_gaps(), random)[1]
     spans = _spans(len(steps))
-    return [(steps[spans[number]], "none") for number in random.permutation(len(spans))[: 2 * _WINDOWS_A_FILM]]
+    return [(steps[spans[number]], "none") for number in random.permutation(len(spans))[: 3 * _WINDOWS_A_FILM // 2]]
 
 
 def make_windows(shapes: Handshapes, takes: Sequence[LabelledTake], films: int = 4000) -> Windows:
@@ -114,8 +117,8 @@ def make_windows(shapes: Handshapes, takes: Sequence[LabelledTake], films: int =
     pools = [pool for text in CANDIDATES if (pool := [take for take in signs if take.text == text])]
     rows = []
     for _ in trange(films, desc="Making sequences", disable=None, leave=False):
-        found = [("", _generated(shapes, random))]
-        for text in random.choice(["hello", *ACTS], 3).tolist():
+        found = [("", _generated(shapes, random) + _generated(shapes, random))]
+        for text in random.choice(["hello", "no", *ACTS], 3).tolist():
             acted = Actor(shapes, random).act(text)
             found.append(("", list(_labelled(*acted.without_gaps(), text, random))))
         for pool in (takes, signs, *(pools[number] for number in random.integers(len(pools), size=3))):

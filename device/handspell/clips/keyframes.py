@@ -10,6 +10,7 @@ from handspell.vision.lookback import TimedHand
 FRAMES_A_TAKE = 8
 _MOST_COMPARED = 400
 _SAME_POSE, _SAME_PLACE = 0.13, 0.7  # palms
+_SAME_LETTER, _LETTER_SECONDS = 0.08, (-1.0, 0.1)  # palms; and about the time that a letter is given for
 _PAUSE_SECONDS = 0.3
 _LOWERED_PALMS = 1.5
 _LONGEST_FRAME_SECONDS = 0.2
@@ -30,6 +31,16 @@ def longest_hold(seen: Sequence[TimedHand]) -> tuple[list[int], float]:
     top = pauses[place[pauses, 1].argmin()]
     best = np.where(place[:, 1] < place[top, 1] + _LOWERED_PALMS * size[top], durations, -1).argmax()
     return spread(indexes[alike[best]].tolist(), FRAMES_A_TAKE), float(durations[best])
+
+
+def frames_like(times: np.ndarray, points: np.ndarray, time: float, count: int) -> list[int]:
+    """Indexes spread over the unbroken run of frames that have the pose of the one at `time`, which ends a hold."""
+    poses, centre = states_of(points)[:, 3:], int(np.abs(times - time).argmin())
+    since = times - times[centre]
+    alike = ((poses - poses[centre]) ** 2).sum(1) < 21 * _SAME_LETTER**2
+    runs = np.cumsum(~alike | (since < _LETTER_SECONDS[0]) | (since > _LETTER_SECONDS[1]))
+    run = np.flatnonzero(runs == runs[centre])
+    return spread(run[bool(runs[centre]) :].tolist(), count)  # A run's first frame is the break before it.
 
 
 def near_median(seen: Sequence[TimedHand], count: int) -> list[int]:

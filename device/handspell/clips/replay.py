@@ -1,12 +1,15 @@
 """Plays a clip's pictures, or the hands found in them, through the pipeline."""
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 import numpy as np
 
-from handspell.events import Event
+from handspell.events import Event, Word
 from handspell.reader import Reader
+from handspell.spelling.classifier import JudgedHand
 from handspell.vision.hand import Hand
 from handspell.vision.lookback import TimedHand
 from handspell.vision.tracker import Tracker
@@ -34,6 +37,35 @@ def replay_with_track(reader: Reader, frames: Iterable[tuple[np.ndarray, float]]
         events += reader.feed(rgb, seconds)
         track.append((reader.hand, seconds))
     return events + reader.finish(), track
+
+
+class HandLog:
+    """The hands that a reader's speller is given, in a form that is small enough to keep."""
+
+    def __init__(self, most: int | None = None) -> None:
+        self.frames: deque[tuple[JudgedHand | None, float]] = deque(maxlen=most)
+        self._word_ended = -math.inf
+        self._last: tuple[Hand, JudgedHand] | None = None
+
+    def see(self, reader: Reader, seconds: float, events: Iterable[Event]) -> None:
+        """Call it after each frame, with that frame's events."""
+        if self.frames and seconds <= self.frames[-1][1]:
+            self.clear()
+        base = reader.speller.classifier.base
+        if (earlier := reader.tracker.handover) is not None:  # The word so far was another hand's.
+            since = min([self._word_ended, *(time - 1e-6 for _, time in earlier)])
+            while self.frames and self.frames[-1][1] > since:
+                self.frames.pop()
+            self.frames.extend((base.judged(hand), time) for hand, time in earlier if time < seconds)
+        if (hand := reader.hand) and (not self._last or hand is not self._last[0]):
+            self._last = hand, base.judged(hand)
+        self.frames.append((self._last[1] if hand and self._last else None, seconds))
+        if any(isinstance(event, Word) for event in events):
+            self._word_ended = seconds
+
+    def clear(self) -> None:
+        self.frames.clear()
+        self._word_ended, self._last = -math.inf, None
 
 
 def tracked_hands(tracker: Tracker, frames: Iterable[tuple[np.ndarray, float]]) -> Iterator[TimedHand]:

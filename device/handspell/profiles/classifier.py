@@ -13,6 +13,8 @@ import numpy as np
 from handspell.labels import MOVING_LETTERS
 from handspell.profiles.distance import ShapeMetric, shape_of
 from handspell.profiles.profile import LetterTake
+from handspell.profiles.word_classifier import WordClassifier, newest_forms
+from handspell.profiles.words import WordTake
 from handspell.spelling.classifier import LETTER_LIKE, NO_LETTER, Classifier
 from handspell.spelling.invariance import both_hands
 from handspell.vision.hand import Hand
@@ -28,11 +30,12 @@ _OPINIONS_A_LETTER = 8
 _LEAST_CHANCE = 1e-4
 
 
-def personalised(classifier: Classifier, takes: Sequence[LetterTake]) -> Classifier:
-    """These takes replace any that `classifier` had been given."""
-    base = classifier.base if isinstance(classifier, PersonalClassifier) else classifier
+def personalised(classifier: Classifier, takes: Sequence[LetterTake], words: Sequence[WordTake] = ()) -> Classifier:
+    """These takes replace any that `classifier` had been given. Words have the last say, as they are what is read."""
+    base = classifier.base
     takes = [take for take in takes if not is_moving(take.label, base)]
-    return PersonalClassifier(base, takes) if takes else base
+    posed = PersonalClassifier(base, takes) if takes else base
+    return WordClassifier(posed, forms) if (forms := newest_forms(words, posed.labels)) else posed
 
 
 def is_moving(label: str, base: Classifier) -> bool:
@@ -50,7 +53,7 @@ def opinion(classifier: Classifier, points: np.ndarray) -> np.ndarray:
 class PersonalClassifier(Classifier):
     def __init__(self, base: Classifier, takes: Sequence[LetterTake]) -> None:
         frames = _frames_by_letter(takes, base.asl)
-        self.base, self.asl, self.trained_on, self.network = base, base.asl, base.trained_on, base.network
+        self._base, self.asl, self.trained_on, self.network = base, base.asl, base.trained_on, base.network
         self.labels = base.labels + [label for label in frames if label not in base.labels]
         self.taught = list(frames)
         self._taught = np.array([self.labels.index(label) for label in frames])
@@ -72,6 +75,10 @@ class PersonalClassifier(Classifier):
         self._claims = read_as * wariness * ~own
         self._least_claims = np.where(self._untaught, np.exp((_CERTAIN - _REACH) / _SOFTNESS), _BETWEEN_TAUGHT) * ~own
         self._beliefs = np.full(len(self.labels), np.log(_LEAST_CHANCE))
+
+    @property
+    def base(self) -> Classifier:
+        return self._base
 
     def log_probabilities(self, hand: Hand) -> np.ndarray:
         beliefs = self._beliefs

@@ -1,18 +1,24 @@
 """A profile's file: JSON, with each array as base64 of its little-endian float32 values and their CRC-32."""
 
 import base64
+import datetime
 import json
 import zlib
+from dataclasses import asdict
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from handspell.errors import HandspellError
 from handspell.profiles.profile import LetterTake, Profile, ProfileError
+from handspell.profiles.record import Practised
+from handspell.profiles.words import MAX_WORD_SECONDS, Form, WordTake
 from handspell.signs.sign import Sign, SignTake
+from handspell.spelling.habits import MOST_BONUS, Habits
 
 KIND = "handspell profile"
-FORMAT = 1
+FORMAT = 2  # Format 1 has no words or practices.
 MAX_BYTES = 24 * 2**20
 
 
@@ -28,7 +34,12 @@ def encode(profile: Profile) -> bytes:
         }
         for sign in profile.signs
     ]
-    content = json.dumps({"kind": KIND, "format": FORMAT, "letters": letters, "signs": signs}, indent=1).encode()
+    saved: dict[str, Any] = {"kind": KIND, "format": 1, "letters": letters, "signs": signs}
+    if profile.words or profile.practices:  # Any other profile can still go back to an older release.
+        saved["format"] = FORMAT
+        saved["words"] = [_saved_word(word) for word in profile.words]
+        saved["practices"] = [asdict(practice) for practice in profile.practices]
+    content = json.dumps(saved, indent=1).encode()
     if len(content) > MAX_BYTES:
         raise ProfileError(f"The profile is full: the limit is {MAX_BYTES // 2**20} MB. Forget a sign to make room.")
     return content
@@ -42,12 +53,14 @@ def decode(content: bytes, name: object) -> Profile:
         saved = json.loads(content)
         if _typed(saved["format"], int) > FORMAT:
             raise ProfileError(f"format {saved['format']}, but this Handspell reads format {FORMAT}; upgrade to use it")
-        if saved["kind"] != KIND or saved["format"] != FORMAT:
+        if saved["kind"] != KIND or saved["format"] < 1:
             raise ProfileError("not a Handspell profile")
-        return Profile(tuple(map(_letter, saved["letters"])), tuple(map(_sign, saved["signs"])))
+        words, practices = (saved["words"], saved["practices"]) if saved["format"] > 1 else ((), ())
+        letters, signs = tuple(map(_letter, saved["letters"])), tuple(map(_sign, saved["signs"]))
+        return Profile(letters, signs, tuple(map(_word, words)), tuple(map(_practice, practices)))
     except HandspellError as error:
         raise ProfileError(f"{name}: {error}") from error
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
         raise ProfileError(f"{name}: damaged, or not a Handspell profile") from error
 
 
@@ -59,6 +72,32 @@ def _letter(saved: Any) -> LetterTake:
 def _sign(saved: Any) -> Sign:
     takes = (SignTake(_unpacked(t["times"]), _unpacked(t["hands"]).reshape(-1, 2, 21, 3)) for t in saved["takes"])
     return Sign(_typed(saved["text"], str), tuple(takes), _typed(saved["is_command"], bool))
+
+
+def _saved_word(word: WordTake) -> dict[str, Any]:
+    arrays = {name: _packed(getattr(word, name)) for name in ("times", "points", "opinions")}
+    learned = {"forms": [asdict(form) for form in word.forms], "habits": asdict(word.habits)}
+    return {"text": word.text, "correction": word.correction, "judge": word.judge, **learned, **arrays}
+
+
+def _word(saved: Any) -> WordTake:
+    times, habits = _unpacked(saved["times"]), msgspec.convert(saved["habits"], Habits)
+    bonuses_fit = abs(habits.letter) <= MOST_BONUS and abs(habits.double) <= MOST_BONUS
+    if not bonuses_fit or not (habits.pace is None or 0 < habits.pace < 2 * MAX_WORD_SECONDS):
+        raise ValueError("habits")
+    forms = msgspec.convert(saved["forms"], tuple[Form, ...])
+    points, opinions = _unpacked(saved["points"]).reshape(-1, 21, 3), _unpacked(saved["opinions"])
+    text, judge, correction = _typed(saved["text"], str), _typed(saved["judge"], str), _typed(saved["correction"], int)
+    return WordTake(text, times, points, opinions.reshape(len(times), -1), judge, forms, habits, correction)
+
+
+def _practice(saved: Any) -> Practised:
+    practice = msgspec.convert(saved, Practised)
+    counts = practice.characters, practice.errors, practice.pace or 0, *practice.tried.values(), *practice.missed.values()
+    if not all(0 <= count < 1e6 for count in counts):
+        raise ValueError("counts")
+    datetime.date.fromisoformat(practice.day)
+    return practice
 
 
 def _typed[T](value: Any, kind: type[T]) -> T:

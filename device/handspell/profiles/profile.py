@@ -1,5 +1,6 @@
 """What a person has taught, as plain data that depends on no model."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -7,13 +8,18 @@ import numpy as np
 
 from handspell.errors import HandspellError
 from handspell.labels import clean_label
+from handspell.profiles.record import MAX_PRACTICES, Practised
+from handspell.profiles.words import WordTake
 from handspell.signs.sign import MAX_SIGNS, Sign
+from handspell.spelling.classifier import DIGIT_SHAPES
+from handspell.spelling.habits import Habits
 
 MAX_LABELS = 200
 MAX_LABEL_CHARACTERS = 40
 MAX_TAKES_A_LABEL = 40
 MAX_FRAMES_A_TAKE = 10
-_MAX_CORRECTIONS_A_LABEL = 10
+MAX_WORDS = 60
+_ENOUGH_FORMS = 3
 
 
 class ProfileError(HandspellError):
@@ -39,21 +45,30 @@ class LetterTake:
 class Profile:
     letters: tuple[LetterTake, ...] = ()  # oldest first
     signs: tuple[Sign, ...] = ()
+    words: tuple[WordTake, ...] = ()  # oldest first
+    practices: tuple[Practised, ...] = ()  # likewise
 
     def __post_init__(self) -> None:
         if len(self.labels) > MAX_LABELS or len(self.letters) > MAX_LABELS * MAX_TAKES_A_LABEL:
             raise ProfileError(f"a profile can hold at most {MAX_LABELS} letters, of {MAX_TAKES_A_LABEL} takes each")
         if len(self.signs) > MAX_SIGNS:
             raise ProfileError(f"a profile can hold at most {MAX_SIGNS} signs")
+        if len(self.words) > MAX_WORDS or len(self.practices) > MAX_PRACTICES:
+            raise ProfileError(f"a profile can hold at most {MAX_WORDS} words and {MAX_PRACTICES} practices")
 
     @property
     def labels(self) -> list[str]:
-        return sorted({take.label for take in self.letters})
+        in_words = (form.label for word in self.words for form in word.forms)
+        return sorted({*in_words, *(take.label for take in self.letters)})
+
+    @property
+    def habits(self) -> Habits:
+        return self.words[-1].habits if self.words else Habits()
 
     @property
     def last_correction(self) -> int:
         """0 if there is none to undo."""
-        return max((take.correction for take in self.letters), default=0)
+        return max([0, *(take.correction for take in self.letters), *(word.correction for word in self.words)])
 
     def sign(self, text: str) -> Sign | None:
         return next((sign for sign in self.signs if clean_label(sign.text) == clean_label(text)), None)
@@ -61,36 +76,41 @@ class Profile:
     def with_letters(self, takes: Iterable[LetterTake]) -> "Profile":
         """These take the place of all that was known of their letters."""
         takes = tuple(takes)
-        redone = {take.label for take in takes}
-        return replace(self, letters=(*(take for take in self.letters if take.label not in redone), *takes))
+        rest = self._without_letters({take.label for take in takes})
+        return replace(rest, letters=(*rest.letters, *takes))
 
-    def with_correction(self, takes: Iterable[LetterTake]) -> "Profile":
-        """Old corrections give way to new ones, and never push out a take that was shown on purpose."""
-        number = self.last_correction + 1
-        letters = [*self.letters, *(replace(take, correction=number) for take in takes)]
-        for label in {take.label for take in letters}:
-            corrections = [take for take in letters if take.label == label and take.correction]
-            for take in corrections[:-_MAX_CORRECTIONS_A_LABEL]:
-                letters.remove(take)
-        return replace(self, letters=tuple(letters))
+    def with_words(self, takes: Iterable[WordTake]) -> "Profile":
+        """The oldest words make room, but for those that hold a letter of which few others are known."""
+        words = [*self.words, *takes]
+        while len(words) > MAX_WORDS:
+            counts = Counter(form.label for word in words for form in word.forms)
+            spare = (word for word in words[:-1] if all(counts[x.label] > _ENOUGH_FORMS for x in word.forms))
+            words.remove(next(spare, words[0]))
+        return replace(self, words=tuple(words))
+
+    def with_practice(self, practised: Practised) -> "Profile":
+        return replace(self, practices=(*self.practices, practised)[-MAX_PRACTICES:])
 
     def without_correction(self, number: int = 0) -> "Profile":
         """By default, the last."""
         if not (number := number or self.last_correction):
             raise ProfileError("There is no correction to undo.")
-        return replace(self, letters=tuple(take for take in self.letters if take.correction != number))
+        letters = tuple(take for take in self.letters if take.correction != number)
+        return replace(self, letters=letters, words=tuple(word for word in self.words if word.correction != number))
 
     def with_sign(self, sign: Sign) -> "Profile":
         return replace(self, signs=(*self.other_signs(sign.text, sign.is_command), sign))
 
     def without(self, text: str) -> "Profile":
-        """Forgets a letter, or the sign with this phrase. Of the letter i and the phrase "I", never both."""
+        """Forgets a letter, a word, or the sign with this phrase. Of the letter i and the phrase "I", never both."""
         sign, label = self.sign(text), clean_label(text)
         if sign and (sign.text == text or label not in self.labels):
             return replace(self, signs=tuple(other for other in self.signs if other is not sign))
-        if label not in self.labels:
-            raise ProfileError(f"The profile has no letter or sign called {text!r}.")
-        return replace(self, letters=tuple(take for take in self.letters if take.label != label))
+        if label in self.labels:
+            return self._without_letters({label})
+        if not any(word.text == label for word in self.words):
+            raise ProfileError(f"The profile has no letter, word or sign called {text!r}.")
+        return replace(self, words=tuple(word for word in self.words if word.text != label))
 
     def other_signs(self, text: str, is_command: bool) -> list[Sign]:
         """Those that stay if this one is taught. Raises ProfileError if it cannot be."""
@@ -101,3 +121,8 @@ class Profile:
         if not old and len(self.signs) >= MAX_SIGNS:
             raise ProfileError(f"A profile can hold at most {MAX_SIGNS} signs. Forget one to make room.")
         return [sign for sign in self.signs if sign is not old]
+
+    def _without_letters(self, labels: set[str]) -> "Profile":
+        shapes = {DIGIT_SHAPES.get(label, label) for label in labels}
+        words = (replace(word, forms=tuple(x for x in word.forms if x.label not in shapes)) for word in self.words)
+        return replace(self, letters=tuple(x for x in self.letters if x.label not in labels), words=tuple(words))

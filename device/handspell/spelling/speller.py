@@ -10,6 +10,7 @@ from handspell.events import Event, Partial, Word
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.decoder import GONE_SECONDS, Decoder
 from handspell.spelling.features import states_of
+from handspell.spelling.habits import Habits
 from handspell.spelling.holds import Hold
 from handspell.spelling.language import Language
 from handspell.spelling.weights import Weights, shipped_weights
@@ -43,12 +44,14 @@ class Arbiter(Protocol):
 class Speller:
     arbiter: Arbiter | None = None
     _now: float
+    _pace: float | None
     _hand: Hand | None
     _last: _Frame | None  # in which the hand was seen
 
     def __init__(self, classifier: Classifier, language: Language | None, weights: Weights | None = None) -> None:
         self.classifier = classifier
-        self._weights = weights or shipped_weights()
+        self._weights = self._usual_weights = weights or shipped_weights()
+        self._habits = Habits()
         self.decoder = Decoder(self._weights)
         self.use_language(language)
         self._digits = False
@@ -86,7 +89,13 @@ class Speller:
 
     def use_language(self, language: Language | None) -> None:
         """From the next word on."""
+        self._language = language
         self.wording = Wording(language, self.classifier.asl, self._weights)
+
+    def use_habits(self, habits: Habits) -> None:
+        """From the next word on."""
+        self._habits, self._pace, self._weights = habits, habits.pace, habits.applied_to(self._usual_weights)
+        self.use_language(self._language)
 
     def feed(self, hand: Hand | None, seconds: float) -> list[Event]:
         if seconds < self._now:
@@ -142,7 +151,7 @@ class Speller:
     def _reset(self) -> None:
         self._now = -math.inf
         self._previous: Word | None = None
-        self._pace: float | None = None
+        self._pace = self._habits.pace
         self._forget_hand()
 
     def _forget_hand(self) -> None:

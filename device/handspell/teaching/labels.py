@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -55,7 +56,17 @@ def chosen_letters(text: str, base: Classifier) -> list[str]:
 def shown(label: str) -> str:
     if label == NO_LETTER:
         return "no letter"
-    return label.upper() if len(label.upper()) == len(label) else label
+    # Other scripts' capitals are easily taken for Latin ones, as the Greek alpha's is for an A.
+    is_latin = len(label) == 1 and unicodedata.name(label, "").startswith("LATIN")
+    return label.upper() if is_latin and len(label.upper()) == 1 else label
+
+
+def as_typed(text: str) -> dict[str, str]:
+    """What to prompt for each label in this list. A to Z stay capitals, as on the chart."""
+    text = unicodedata.normalize("NFC", text)
+    names = [*text, *text.split(), *(" ".join(name.split()) for name in text.split(","))]
+    typed = {clean_label(name): name for name in names}
+    return {label: name for label, name in typed.items() if not re.fullmatch(f"[a-z]?|{NO_LETTER}", label)}
 
 
 def advice(take: LetterTake, base: Classifier, taught: Collection[str]) -> str:

@@ -1,0 +1,146 @@
+"""Learns a person's forms and habits from whole words, and keeps only what makes none of their earlier takes worse."""
+
+import contextlib
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from handspell.clips.keyframes import frames_like
+from handspell.labels import clean_label
+from handspell.profiles import store
+from handspell.profiles.distance import Lookalikes
+from handspell.profiles.profile import LetterTake, Profile
+from handspell.profiles.words import MAX_FRAMES_A_FORM, Form, WordTake
+from handspell.revisions import StaleError
+from handspell.spelling.alignment import Alignment, Made
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.language import Language
+from handspell.spelling.weights import shipped_weights
+from handspell.teaching.labels import shown
+from handspell.teaching.rehearsal import Rehearsal, Take
+
+# The signer may have spelled the wrong letter and meant the right one, so this is stricter than a lesson's check.
+_SAME_AS_ANOTHER = 1.0
+_TRIES_TO_SAVE = 3
+
+
+def as_spelled(text: str, labels: Sequence[str] = ()) -> str:
+    """Nobody spells the space or the hyphen in a name, unless their alphabet has a letter for it."""
+    return "".join(x for x in clean_label(text) if x in labels or unicodedata.category(x)[0] in "LNM")
+
+
+@dataclass
+class Learned:
+    profile: Profile
+    words: list[WordTake] = field(default_factory=list)  # as they were added to it
+    left_out: dict[WordTake, str] = field(default_factory=dict)  # and why
+
+
+class WordTeacher:
+    """It has a classifier of its own, so any one thread may use it."""
+
+    def __init__(self, model: Path | None = None, language: Language | None = None) -> None:
+        self.base, self._language, self._weights = Classifier(model), language, shipped_weights()
+
+    def teach(
+        self, name: str, takes: Sequence[WordTake], prepare: Callable[[Profile], Profile] = lambda profile: profile
+    ) -> Learned:
+        """Learns and saves. That takes seconds, in which the profile is not locked, so a change means another go."""
+        for _ in range(_TRIES_TO_SAVE - 1):
+            with contextlib.suppress(StaleError):
+                return self._teach_once(name, takes, prepare)
+        return self._teach_once(name, takes, prepare)
+
+    def learn(self, profile: Profile, takes: Sequence[WordTake]) -> Learned:
+        before, left_out = self.rehearsal(profile), dict[WordTake, str]()
+        aligned = {take: before.aligned(take) for take in takes}
+        for take in takes:
+            if not aligned[take].fits:
+                left_out[take] = f"it does not look like {take.text!r}"
+                del aligned[take]
+        words = {take: replace(take, forms=_forms(take, alignment)) for take, alignment in aligned.items()}
+        left_out |= _slips(profile, aligned)
+        words = {take: word for take, word in words.items() if take not in left_out}
+        earlier: list[Take] = [*profile.words, *profile.letters]
+        while words:
+            habits = profile.habits.updated([aligned[take] for take in words], self._weights)
+            spoiled: list[Take] = []
+            for tried in dict.fromkeys([habits, replace(profile.habits, pace=habits.pace)]):
+                kept = [replace(word, habits=tried) for word in words.values()]
+                taught = profile.with_words(kept)
+                if not earlier or not (spoiled := self.rehearsal(taught).spoiled(earlier, before)):
+                    return Learned(taught, kept, left_out)
+            for take in self._to_blame(profile, words, aligned, spoiled, before):
+                left_out[take] = f"it would make your earlier {_name(spoiled[0])} worse"
+                del words[take]
+        return Learned(profile, [], left_out)
+
+    def rehearsal(self, profile: Profile) -> Rehearsal:
+        return Rehearsal(profile, self.base, self._language)
+
+    def word_spoiled_by(self, take: Sequence[LetterTake], profile: Profile) -> str | None:
+        """One of the profile's words that these posed letters would make worse."""
+        if not profile.words:
+            return None
+        before, after = self.rehearsal(profile), self.rehearsal(profile.with_letters(take))
+        changed = [word for word in profile.words if before.shapes_in(word) != after.shapes_in(word)]
+        return next((word.text for word in changed if after.spoiled([word], before)), None)
+
+    def _teach_once(self, name: str, takes: Sequence[WordTake], prepare: Callable[[Profile], Profile]) -> Learned:
+        seen, saved = store.revision_of(name), store.load_or_new(name)
+        learned = self.learn(prepare(saved), takes)
+        if learned.profile is not saved:
+            store.update(name, lambda _: learned.profile, seen)
+        return learned
+
+    def _to_blame(
+        self,
+        profile: Profile,
+        words: dict[WordTake, WordTake],
+        aligned: dict[WordTake, Alignment],
+        spoiled: list[Take],
+        before: Rehearsal,
+    ) -> list[WordTake]:
+        """The oddest word that spoils them by itself. If they only do so together, the odder half."""
+        oddest = sorted(words, key=lambda take: min(each.fit for each in aligned[take].made))
+        odder = oddest[: max(len(oddest) // 2, 1)]
+        for take in odder if len(oddest) > 1 else ():
+            alone = profile.with_words([replace(words[take], habits=profile.habits)])
+            if self.rehearsal(alone).spoiled(spoiled, before):
+                return [take]
+        return odder
+
+
+def _form(take: WordTake, made: Made) -> Form:
+    assert made.shape
+    seen = np.flatnonzero(take.seen)
+    chosen = frames_like(take.times[seen], take.points[seen], made.time, MAX_FRAMES_A_FORM)
+    return Form(made.shape, tuple(seen[chosen].tolist()))
+
+
+def _forms(take: WordTake, alignment: Alignment) -> tuple[Form, ...]:
+    return tuple(_form(take, made) for made in alignment.shapes)
+
+
+def _slips(profile: Profile, aligned: dict[WordTake, Alignment]) -> dict[WordTake, str]:
+    """The takes in which an odd form is simply how this person makes another letter."""
+
+    def letter(take: WordTake, form: Form) -> LetterTake:
+        return LetterTake(form.label, take.points[list(form.frames)])
+
+    made = [(take, each) for take, alignment in aligned.items() for each in alignment.shapes]
+    if not (odd := [(take, letter(take, _form(take, each))) for take, each in made if each.is_unlike]):
+        return {}
+    known = [take for take in profile.letters if not take.correction]
+    known += [letter(word, form) for word in profile.words for form in word.forms]
+    known += [letter(take, _form(take, each)) for take, each in made if not each.is_unlike]
+    lookalikes = Lookalikes(known)
+    found = ((take, shape, lookalikes.of(shape, _SAME_AS_ANOTHER)) for take, shape in odd)
+    return {take: f"its {shown(x.label)} cannot be told from your {shown(other)}" for take, x, other in found if other}
+
+
+def _name(take: Take) -> str:
+    return repr(take.text) if isinstance(take, WordTake) else shown(take.label)
