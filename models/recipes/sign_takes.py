@@ -1,7 +1,7 @@
 """Reads recorded takes with both hands, and plays them through the code that reads signs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,8 @@ from handspell.evaluation.landmark_files import takes
 from handspell.events import Event, transcript
 from handspell.signs.arbiter import SignArbiter
 from handspell.signs.sign import SignTake
+from handspell.signs.trace import JUMP_PALMS
+from handspell.spelling.features import palm_size
 
 ASSUMED_FPS = 15  # The sources did not record their frame rates, which are likely 10 to 30.
 _SAME_SIGN = {"thanks": "thank you", "iloveyou": "i love you"}
@@ -25,6 +27,15 @@ class LabelledTake:
 
     def timed(self, fps: float = ASSUMED_FPS) -> SignTake:
         return SignTake(np.arange(len(self.hands)) / fps, self.hands)
+
+    def resampled(self, fps: float) -> "LabelledTake":
+        """As a camera of this rate would have seen it, where `read_by` alone would change the sign's speed."""
+        places = np.arange(0, len(self.hands) - 1 + 1e-6, ASSUMED_FPS / fps)
+        before, after = self.hands[np.floor(places).astype(int)], self.hands[np.ceil(places - 1e-6).astype(int)]
+        between = before + (after - before) * (places % 1).astype(np.float32)[:, None, None, None]
+        # Where the tracker lost a hand or went over to the other, there is nothing between two frames.
+        smooth = np.abs(after - before)[:, :, 0, :2].max(-1) < JUMP_PALMS * palm_size(before)
+        return replace(self, hands=np.where(smooth[..., None, None], between, before))
 
     def read_by(self, arbiter: SignArbiter, fps: float = ASSUMED_FPS) -> str:
         events: list[Event] = []

@@ -1,22 +1,29 @@
 """Stands between the appliance and its reader: follows the settings, gives lessons, and learns from corrections."""
 
+import logging
 import math
+import threading
+from dataclasses import replace
 
 import numpy as np
 
 from handspell.appliance.file_watch import reader_stamps
 from handspell.appliance.readers import load_setup
 from handspell.appliance.settings import Settings
+from handspell.errors import HandspellError
 from handspell.events import Event, Word
 from handspell.profiles import store
 from handspell.profiles.profile import Profile
 from handspell.reader import Reader
 from handspell.spelling.classifier import Classifier
-from handspell.teaching.corrections import RecentWords
+from handspell.teaching.corrections import RecentWords, letters_put_right
 from handspell.teaching.lesson import Course, Lesson
+from handspell.teaching.practice import Practice
+from handspell.teaching.words import WordTeacher, as_spelled
 from handspell.vision.hand import Hand
 
 _REST_SECONDS = 2.0  # after a lesson, so that its last shape is not said as a word
+log = logging.getLogger(__name__)
 
 
 class Tutor:
@@ -80,22 +87,28 @@ class Tutor:
             self._follow_lesson(self._lesson)
 
     def learn_correction(self, word_id: int, text: str) -> list[str]:
-        """The letters that were learned. A second correction of a word takes the place of the first."""
-        setup = self.setup  # The frame thread may replace it.
-        name, profile = setup.settings.spelling.profile, setup.profile
-        if profile is None:
+        """The letters that were put right and learned, or else the word.
+
+        A second correction of a word takes the place of the first.
+        """
+        setup, speller = self.setup, self.reader.speller  # The frame thread may replace them.
+        name, labels = setup.settings.spelling.profile, speller.classifier.labels
+        if setup.profile is None:
             return []
-        takes, earlier = self.recent.takes(word_id, text, profile, self.base.labels), self._corrected.pop(word_id, 0)
-
-        def change(profile: Profile) -> Profile:
-            return (profile.without_correction(earlier) if earlier else profile).with_correction(takes)
-
-        if takes or earlier:
-            number = store.update(name, change).last_correction
-            # An undone correction's number is used again.
-            self._corrected = {word: other for word, other in self._corrected.items() if other < number + (not takes)}
-            self._corrected |= {word_id: number} if takes else {}
-        return [take.label for take in takes]
+        read, text = self.recent.text_of(word_id), as_spelled(text, labels)
+        take, earlier = self.recent.take(word_id, text), self._corrected.pop(word_id, 0)
+        if not take and not earlier:
+            return []
+        if earlier:
+            store.update(name, lambda profile: profile.without_correction(earlier))
+        number = store.load(name).last_correction + 1
+        # An undone correction's number is used again.
+        self._corrected = {word: other for word, other in self._corrected.items() if other < number}
+        teacher = WordTeacher(speller.classifier.base.path, speller.language)
+        if not take or not (words := teacher.teach(name, [replace(take, correction=number)]).words):
+            return []
+        self._corrected[word_id] = number
+        return letters_put_right(read, words[0]) or [text]
 
     def feed(self, rgb: np.ndarray, seconds: float) -> list[Event]:
         events, self._pending = self._pending, []
@@ -105,8 +118,8 @@ class Tutor:
             self._follow_lesson(lesson)
         elif seconds > self._resting_until:
             events += self.reader.feed(rgb, seconds)
-            if self.profile and self.hand:
-                self.recent.see(seconds, self.hand.points)
+            if self.profile:
+                self.recent.see(self.reader, seconds, events)
         return self._remembered(events)
 
     def finish(self) -> list[Event]:
@@ -161,4 +174,15 @@ class Tutor:
     def _follow_lesson(self, lesson: Lesson) -> None:
         if lesson.done:
             self._lesson = None
+            if isinstance(lesson.course, Practice):
+                self.reader.discard()
+                self.reader.digits = False
+                threading.Thread(target=_conclude, args=(lesson.course,), name="learning", daemon=True).start()
             self.refresh()
+
+
+def _conclude(practice: Practice) -> None:
+    try:
+        practice.conclude()
+    except HandspellError as error:
+        log.warning("A practice was not saved: %s", error)

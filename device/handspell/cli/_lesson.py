@@ -15,8 +15,10 @@ from handspell.appliance.settings import CameraSettings
 from handspell.appliance.terminal import CLEAR_LINE
 from handspell.hardware.camera import is_file, open_camera
 from handspell.media.videos import Frames, read_frames
-from handspell.teaching.labels import picture_of, shown
+from handspell.teaching.labels import picture_of
 from handspell.teaching.lesson import Lesson, Progress
+from handspell.teaching.marking import Attempt
+from handspell.teaching.practice import Practice
 from handspell.text import printable
 
 _PICTURE_PIXELS = 40
@@ -24,29 +26,52 @@ _PICTURE_PIXELS = 40
 
 def conduct(lesson: Lesson, camera: CameraSettings, pictures: bool) -> bool:
     """Whether every take was kept. Those that were are saved already, however the lesson ends."""
-    on_terminal = sys.stderr.isatty()
+    on_terminal, course = sys.stderr.isatty(), lesson.course
     before: Progress | None = None
+    marked = 0
+
+    def picture(label: str | None) -> None:
+        if on_terminal and pictures and label and (path := picture_of(label)):
+            _line(drawn(path), on_terminal)
+
+    def verdict(now: Progress) -> None:
+        nonlocal marked
+        if now.checked != (before.checked if before else 0):
+            attempts = course.attempts[marked:] if isinstance(course, Practice) else []
+            marked += len(attempts)
+            _line("\n".join([*map(_marked, attempts), printable(now.verdict)]), on_terminal)
+            for attempt in attempts:
+                picture(attempt.missed_form)
+
     with _frames(camera) as frames, contextlib.suppress(KeyboardInterrupt):
         for rgb, seconds in frames:
             lesson.see(rgb, seconds)
-            now = lesson.progress
-            if before and now.checked != before.checked:
-                _line(printable(now.verdict), on_terminal)
+            verdict(now := lesson.progress)
             if lesson.done:
                 break
             if not before or now.number != before.number:
-                name = shown(now.prompt) if lesson.course.is_still else now.prompt
-                _line(f"\n{now.number} of {now.total}: {click.style(printable(name), bold=True)}", on_terminal)
-                if on_terminal and pictures and (path := picture_of(now.prompt)):
-                    _line(drawn(path), on_terminal)
+                _line(f"\n{now.number} of {now.total}: {click.style(printable(now.title), bold=True)}", on_terminal)
+                picture(now.prompt if course.is_still else None)
             if on_terminal and now != before:
                 click.echo(CLEAR_LINE + printable(now.cue), nl=False, err=True)
-            elif not before or now.cue != before.cue:
+            elif not before or (now.cue != before.cue and course.countdown_seconds):
                 click.echo(printable(now.cue), err=True)
             before = now
+        else:
+            lesson.run_out()
+            verdict(lesson.progress)
     lesson.stop()
     _line(printable(lesson.progress.cue), on_terminal)
     return lesson.progress.kept == lesson.progress.total
+
+
+def _marked(attempt: Attempt) -> str:
+    """What was asked for, over what was read, over a sign under each fault: colour alone would not tell everyone."""
+    rows = zip(*((x.wanted or " ", x.read or "_", " " if x.is_right else "^") for x in attempt.marks), strict=True)
+    colours = ["green" if mark.is_right else "red" for mark in attempt.marks]
+    styled = (" ".join(click.style(x, fg=colour) for x, colour in zip(row, colours, strict=True)) for row in rows)
+    lines = [f"{name:>7}  {row}" for name, row in zip(("Asked", "Read", ""), styled, strict=True)]
+    return "\n".join(lines[: 2 + (attempt.read != attempt.text)])
 
 
 def _line(text: str, on_terminal: bool) -> None:

@@ -21,11 +21,11 @@ def command(folder: Path, signer: str, labels: str | None, bursts: int, camera: 
     from handspell.appliance.settings import load_settings
     from handspell.cli._lesson import conduct
     from handspell.dataset import filed_recordings
-    from handspell.labels import folder_name, is_asl
+    from handspell.labels import clean_label, folder_name, is_asl
     from handspell.profiles.store import clean_name
     from handspell.spelling.classifier import NO_LETTER, Classifier
     from handspell.teaching.courses import BurstCourse
-    from handspell.teaching.labels import alphabet, listed
+    from handspell.teaching.labels import alphabet, as_typed, listed
     from handspell.teaching.lesson import Lesson
     from handspell.vision.finder import HandFinder
 
@@ -33,10 +33,12 @@ def command(folder: Path, signer: str, labels: str | None, bursts: int, camera: 
     wanted = listed(labels) if labels is not None else known or alphabet(Classifier().labels)
     if NO_LETTER not in wanted and (labels is None or not known):  # A model must also learn what is no letter.
         wanted.append(NO_LETTER)
-    place = (folder / "photos" if (folder / "photos").is_dir() else folder) / folder_name(clean_name(signer, "signer"))
+    signer = clean_label(clean_name(signer, "signer"))
+    place = (folder / "photos" if (folder / "photos").is_dir() else folder) / folder_name(signer)
     settings = load_settings()
     settings = settings.changed("camera", source=camera or settings.camera.source)
     click.echo(f'Saving pictures in {printable(str(place))}. For "no letter", show a relaxed hand.', err=True)
     course = BurstCourse(place, wanted * bursts, HandFinder())
+    course.typed = as_typed(labels or " ".join(known))
     if not conduct(Lesson(course), settings.camera, pictures=is_asl([*known, *wanted])):
         raise SystemExit(1)

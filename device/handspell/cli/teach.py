@@ -1,4 +1,4 @@
-"""`handspell teach`: one person's letters and signs, from the camera or from files."""
+"""`handspell teach`: one person's words, letters and signs, from the camera or from files."""
 
 import dataclasses
 import shlex
@@ -8,6 +8,7 @@ import click
 
 from handspell.appliance.settings import Settings, load_settings
 from handspell.errors import HandspellError
+from handspell.labels import clean_label
 from handspell.symbols import SYMBOLS
 from handspell.text import printable
 
@@ -15,7 +16,9 @@ from handspell.text import printable
 @click.command()
 @click.option("--profile", "name", metavar="NAME", help="Whose hand it is. The default is the profile in use.")
 @click.option("--from", "folder", type=click.Path(path_type=Path), help="Learn from DIR/<label>/<photos or clips>.")
-@click.option("--letters", help="Teach or redo only these, such as mnt.")
+@click.option("--words", type=click.Path(path_type=Path), help="Learn from clips in DIR named for their words.")
+@click.option("--letters", help="Teach or redo these letters one at a time, such as mnt.")
+@click.option("--alphabet", is_flag=True, help="Teach every letter one at a time.")
 @click.option("--sign", "phrase", metavar="PHRASE", help="Teach a sign that says this.")
 @click.option(
     "--command",
@@ -28,7 +31,9 @@ from handspell.text import printable
 def command(
     name: str | None,
     folder: Path | None,
+    words: Path | None,
     letters: str | None,
+    alphabet: bool,
     phrase: str | None,
     action: str | None,
     camera: str | None,
@@ -36,22 +41,32 @@ def command(
 ) -> None:
     """Learn your own way of forming the letters, or a sign of your own.
 
-    With no other option, it guides you through the alphabet in about two minutes. A profile holds no pictures.
+    With no other option, it gives you words to spell, as `practice` does. A profile holds no pictures.
     """
+    from handspell.cli.practice import practise
     from handspell.profiles import store
 
-    if sum(choice is not None for choice in (folder, letters, phrase, action)) > 1 or (folder and camera):
-        raise click.UsageError("Give only one of --from, --letters, --sign and --command, and no --camera with --from.")
+    chosen = alphabet + sum(choice is not None for choice in (folder, words, letters, phrase, action))
+    if chosen > 1:
+        raise click.UsageError("Give only one of --from, --words, --letters, --alphabet, --sign and --command.")
+    if camera and (folder or words):
+        raise click.UsageError("Give no --camera with --from or --words.")
     settings = load_settings()
     if name is None and not settings.spelling.profile:
         raise click.UsageError("Say whose hand it is, with --profile NAME.")
     name = store.clean_name(settings.spelling.profile if name is None else name)
     model = model or settings.spelling.model_path
+    if (files := folder or words) and not files.is_dir():
+        raise HandspellError(f"{files}: not a folder")
     if folder:
         complete = _from_files(name, folder, model)
+    elif words:
+        complete = _from_words(name, words, settings, model)
+    elif not chosen:
+        complete = practise(name, camera, model)
     else:
         complete = _from_camera(name, letters or "", action or phrase, bool(action), settings, camera, model)
-    if name in store.names() and name != settings.spelling.profile.lower():
+    if store.exists(name) and clean_label(name) != clean_label(settings.spelling.profile):
         click.echo(f"To spell with it: handspell profile use {shlex.quote(name)}", err=True)
     if not complete:
         raise SystemExit(1)
@@ -62,11 +77,8 @@ def _from_files(name: str, folder: Path, model: Path | None) -> bool:
     from handspell.teaching.files import learn_folder
     from handspell.teaching.labels import shown
 
-    if not folder.is_dir():
-        raise HandspellError(f"{folder}: not a folder")
     result = learn_folder(folder, store.load_or_new(name), model)
-    for line in [*(f"Left out: {note}" for note in result.notes), *(f"Error: {error}" for error in result.errors)]:
-        click.echo(printable(line), err=True)
+    _name_the_rest(result.notes, result.errors)
     if not result.letters and not result.signs:
         raise HandspellError(f"{folder}: nothing to learn from; expected a folder for each letter, such as a/1.jpg")
     store.update(name, result.added_to)
@@ -78,6 +90,33 @@ def _from_files(name: str, folder: Path, model: Path | None) -> bool:
     for hint in result.advice.values():
         click.echo(printable(hint), err=True)
     return not result.errors
+
+
+def _from_words(name: str, folder: Path, settings: Settings, model: Path | None) -> bool:
+    from handspell.profiles import store
+    from handspell.reader import Reader
+    from handspell.teaching.word_files import read_word_clips
+    from handspell.teaching.words import WordTeacher
+    from handspell.user_words import load_words
+
+    store.load_or_new(name)  # A profile that cannot be saved to is refused before the clips are read.
+    reader = Reader(settings.spelling.literal, load_words(), model)
+    clips = read_word_clips(folder, reader)
+    learned = WordTeacher(model, reader.speller.language).teach(name, list(clips.paths))
+    _name_the_rest(
+        clips.notes + [f"{clips.paths[take]}: {why}" for take, why in learned.left_out.items()], clips.errors
+    )
+    if not learned.words:
+        raise HandspellError(
+            f"{folder}: nothing to learn from; expected clips named for their words, such as maria.mp4"
+        )
+    click.echo(f"Learned from {len(learned.words)} of {len(clips.paths)} words.")
+    return not clips.errors
+
+
+def _name_the_rest(notes: list[str], errors: list[str]) -> None:
+    for line in [*(f"Left out: {note}" for note in notes), *(f"Error: {error}" for error in errors)]:
+        click.echo(printable(line), err=True)
 
 
 def _from_camera(
@@ -92,7 +131,7 @@ def _from_camera(
     from handspell.cli._lesson import conduct
     from handspell.spelling.classifier import Classifier
     from handspell.teaching.courses import LetterCourse, SignCourse
-    from handspell.teaching.labels import chosen_letters
+    from handspell.teaching.labels import as_typed, chosen_letters
     from handspell.teaching.lesson import Course, Lesson
     from handspell.vision.finder import HandFinder
 
@@ -100,6 +139,7 @@ def _from_camera(
     course: Course
     if phrase is None:
         course = LetterCourse(name, chosen_letters(letters, base), base, HandFinder())
+        course.typed = as_typed(letters)
     else:
         course = SignCourse(name, phrase.strip(), is_command, HandFinder(), base)
     source = dataclasses.replace(settings.camera, source=camera or settings.camera.source)

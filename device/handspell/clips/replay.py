@@ -14,6 +14,8 @@ from handspell.vision.hand import Hand
 from handspell.vision.lookback import TimedHand
 from handspell.vision.tracker import Tracker
 
+_LEAD_SECONDS = 2.0
+
 type Track = list[tuple[Hand | None, float]]
 
 
@@ -62,6 +64,12 @@ class HandLog:
         self.frames.append((self._last[1] if hand and self._last else None, seconds))
         if any(isinstance(event, Word) for event in events):
             self._word_ended = seconds
+
+    def cut(self, start: float) -> list[tuple[JudgedHand | None, float]]:
+        """Takes out the frames of a word that has just ended, with any first letter of it that was missed."""
+        frames = [frame for frame in self.frames if frame[1] >= start - _LEAD_SECONDS]
+        self.frames.clear()
+        return frames
 
     def clear(self) -> None:
         self.frames.clear()

@@ -93,7 +93,13 @@ def _word(saved: Any) -> WordTake:
 
 def _practice(saved: Any) -> Practised:
     practice = msgspec.convert(saved, Practised)
-    counts = practice.characters, practice.errors, practice.pace or 0, *practice.tried.values(), *practice.missed.values()
+    counts = (
+        practice.characters,
+        practice.errors,
+        practice.pace or 0,
+        *practice.tried.values(),
+        *practice.missed.values(),
+    )
     if not all(0 <= count < 1e6 for count in counts):
         raise ValueError("counts")
     datetime.date.fromisoformat(practice.day)

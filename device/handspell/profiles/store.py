@@ -1,5 +1,6 @@
 """Profiles on disk, one file each in the state folder. A file that cannot be read is never written over."""
 
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,7 +16,8 @@ SUFFIX = ".json"
 
 
 def clean_name(name: str, of: str = "profile") -> str:
-    name = clean_label(name)
+    """In the case that it was typed in, which is shown, and is otherwise ignored."""
+    name = " ".join(unicodedata.normalize("NFC", name).split())
     if len(name) > MAX_NAME_CHARACTERS or not is_one_line(name) or name[0] == "." or {"/", "\\"} & set(name):
         raise ProfileError(
             f"{name[:MAX_NAME_CHARACTERS]!r} cannot name a {of}. "
@@ -36,6 +38,15 @@ def revision_of(name: str) -> str:
 
 def names() -> list[str]:
     return sorted(files())
+
+
+def exists(name: str) -> bool:
+    return clean_label(name) in files()
+
+
+def title(name: str) -> str:
+    """As it was first typed."""
+    return unicodedata.normalize("NFC", path_of(name).stem)
 
 
 def files() -> dict[str, Path]:
@@ -66,7 +77,7 @@ def load(name: str) -> Profile:
 
 
 def load_or_new(name: str) -> Profile:
-    return load(name) if clean_label(name) in names() else Profile()
+    return load(name) if exists(name) else Profile()
 
 
 def update(name: str, change: Callable[[Profile], Profile], seen: str | None = None) -> Profile:
@@ -81,7 +92,7 @@ def add(name: str, content: bytes, source: object) -> None:
     """Imports an exported profile. `source` is what to call it in a refusal."""
     profile = decode(content, source)
     with editing(path_of(name)):
-        if clean_label(name) in names():
+        if exists(name):
             raise ProfileError(f"There is already a profile called {name!r}. Choose another name, or delete it first.")
         write_atomically(path_of(name), encode(profile))
 

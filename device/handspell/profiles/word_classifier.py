@@ -17,7 +17,7 @@ from handspell.vision.hand import Hand
 
 _WIDTH = 2.0  # a distance, as in distance.py
 _VARIANCE = 60.0  # of the change in a logit, before anything is known
-_FORMS_A_LETTER = 8
+_FORMS_A_LETTER = 12
 _DIMENSIONS = 48
 _ROUNDS, _MOMENTUM, _CURVATURE = 60, 0.85, 0.3
 _LEAST_CHANCE = 1e-4

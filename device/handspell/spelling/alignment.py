@@ -4,12 +4,13 @@ import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
 from handspell.spelling.classifier import DIGIT_SHAPES, NO_LETTER
 from handspell.spelling.decoder import AGAIN, BLANK, TOKENS, Step
-from handspell.spelling.numerals import NUMBER_SIGNS
+from handspell.spelling.numerals import NUMBER_SIGNS, Shapes
 from handspell.spelling.ticks import STEP
 
 # In nats: the most that a letter in an unknown form costs, a step of a letter that is not in the text, and a character
@@ -48,12 +49,20 @@ class Made:
 
 
 @dataclass(frozen=True)
+class Rival:
+    """The likeliest reading with one sign more, or one fewer, at some place."""
+
+    shapes: Shapes
+    odds: float  # the decoder's log odds of it, against the text
+    is_double: bool
+
+
+@dataclass(frozen=True)
 class Alignment:
     text: str
     made: tuple[Made, ...]
-    # After each sign that was made, and before the first: the best log odds of one that is not in the text.
-    stray_letters: tuple[float, ...]
-    stray_doubles: tuple[float, ...]
+    shapes_meant: Shapes  # empty if the classifier lacks one of them
+    rivals: tuple[Rival, ...]
     extra: int  # signs that were clearly made, and are not in the text
 
     @property
@@ -105,15 +114,20 @@ def align(text: str, steps: Sequence[Step], labels: Sequence[str], asl: bool) ->
 
     # A step beside a sign is that sign, given a little early or late.
     apart = np.convolve(path > len(text), np.ones(3))[1:-1] == 0
-    gaps = [gap for state in np.unique(path[apart]) if (gap := apart & (path == state)).any()]
-    clear = (blank < math.log(0.5)) & apart
-    return Alignment(
-        text,
-        tuple(made),
-        tuple(float((still - blank)[gap].max()) for gap in gaps),
-        tuple(float((emissions[:, AGAIN] - blank)[gap].max()) for gap in gaps),
-        int((np.diff(clear.astype(int), prepend=0) > 0).sum()),
-    )
+    extra = int((np.diff(((blank < math.log(0.5)) & apart).astype(int), prepend=0) > 0).sum())
+    if not all(tokens := [each.part.token or BLANK for each in made]) or tokens[:1] == [AGAIN]:
+        return Alignment(text, tuple(made), (), (), extra)
+    names = [*TOKENS, *labels]
+    shapes = tuple(names[token] for token in accumulate(tokens, lambda last, new: last if new == AGAIN else new))
+    rivals = [Rival(shapes[:n] + shapes[n + 1 :], -each.odds, each.is_again) for n, each in enumerate(made)]
+    for place in np.unique(path[apart]):
+        odds = (emissions - blank[:, None])[apart & (path == place)].max(0)
+        before, stray = sum(each.part.end <= place for each in made), len(TOKENS) + odds[len(TOKENS) :].argmax()
+        if names[stray] not in shapes[max(before - 1, 0) : before + 1]:
+            rivals.append(Rival((*shapes[:before], names[stray], *shapes[before:]), float(odds[stray]), False))
+        if before:
+            rivals.append(Rival(shapes[:before] + shapes[before - 1 :], float(odds[AGAIN]), True))
+    return Alignment(text, tuple(made), shapes, tuple(rivals), extra)
 
 
 def _parts(text: str, labels: Sequence[str], asl: bool) -> Iterator[Part]:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from handspell.spelling.alignment import Alignment
+from handspell.spelling.numerals import Shapes
 from handspell.spelling.weights import Weights
+from handspell.spelling.wording import Expected, Wording
 
 MOST_BONUS = 4.0
 _BONUSES = np.linspace(-MOST_BONUS, MOST_BONUS, 161)
-_SPREAD = 1.0  # nats, by which one lesson is expected to move a bonus
+_LETTER_SPREAD, _DOUBLE_SPREAD = 0.4, 1.0  # nats, by which one lesson is expected to move each bonus
 _HOPELESS = 8.0  # nats. No bonus would mend such an error, so it has no pull.
 _WORDS_FOR_A_NEW_PACE = 5
 
@@ -25,19 +27,19 @@ class Habits:
     def applied_to(self, weights: Weights) -> Weights:
         return replace(weights, letter=weights.letter + self.letter, double=weights.double + self.double - self.letter)
 
-    def updated(self, alignments: Sequence[Alignment], weights: Weights) -> "Habits":
-        """The bonuses that best tell what these words held from what only seemed to be in them."""
-        made = [each for alignment in alignments for each in alignment.made]
-        letter = _bonus(
-            self.letter,
-            [each.odds + weights.letter for each in made if each.shape],
-            [odds + weights.letter for each in alignments for odds in each.stray_letters],
-        )
-        double = _bonus(
-            self.double,
-            [each.odds + weights.letter + weights.double for each in made if each.is_again],
-            [odds + weights.letter + weights.double for each in alignments for odds in each.stray_doubles],
-        )
+    def updated(self, alignments: Sequence[Alignment], wording: Wording) -> "Habits":
+        """The bonuses under which these words best beat their rivals. `wording` has no habits in it."""
+
+        def prior(shapes: Shapes) -> float:
+            return wording.readings(shapes, Expected.ANYTHING, True)[0][0]
+
+        contests: dict[bool, list[tuple[float, int]]] = {False: [], True: []}
+        for each in alignments:
+            for rival in () if each.text.isdigit() else each.rivals:
+                odds = rival.odds + prior(rival.shapes) - prior(each.shapes_meant)
+                contests[rival.is_double].append((odds, len(rival.shapes) - len(each.shapes_meant)))
+        letter = _bonus(self.letter, _LETTER_SPREAD, contests[False])
+        double = _bonus(self.double, _DOUBLE_SPREAD, contests[True])
         pace = self.pace
         if paces := [each.pace for each in alignments if each.pace]:
             share = min(len(paces) / _WORDS_FOR_A_NEW_PACE, 1) if pace else 1
@@ -45,8 +47,9 @@ class Habits:
         return Habits(pace, letter, double)
 
 
-def _bonus(before: float, there: Sequence[float], not_there: Sequence[float]) -> float:
-    """The likeliest intercept of a logistic regression on these log odds, with a prior about the last one."""
-    wrongness = np.concatenate([-np.add.outer(there, _BONUSES), np.add.outer(not_there, _BONUSES)])
-    surprise = np.logaddexp(0, np.minimum(wrongness, _HOPELESS)).sum(0) + (_BONUSES - before) ** 2 / (2 * _SPREAD**2)
+def _bonus(before: float, spread: float, contests: Sequence[tuple[float, int]]) -> float:
+    """The likeliest, with a prior about the last. A contest is a rival's log odds, and how many more signs it has."""
+    odds, more = np.reshape(contests, (-1, 2, 1)).swapaxes(0, 1)
+    wrongness = odds + more * _BONUSES
+    surprise = np.logaddexp(0, np.minimum(wrongness, _HOPELESS)).sum(0) + (_BONUSES - before) ** 2 / (2 * spread**2)
     return round(float(_BONUSES[surprise.argmin()]), 2)

@@ -1,6 +1,7 @@
 """Turns the signing hand, frame by frame, into events."""
 
 import math
+from collections import deque
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -8,11 +9,12 @@ import numpy as np
 
 from handspell.events import Event, Partial, Word
 from handspell.spelling.classifier import Classifier
-from handspell.spelling.decoder import GONE_SECONDS, Decoder
+from handspell.spelling.decoder import GONE_SECONDS, Decoder, Step
 from handspell.spelling.features import states_of
 from handspell.spelling.habits import Habits
 from handspell.spelling.holds import Hold
 from handspell.spelling.language import Language
+from handspell.spelling.ticks import STEP
 from handspell.spelling.weights import Weights, shipped_weights
 from handspell.spelling.word import Reading, WordInProgress
 from handspell.spelling.wording import Expected, Wording
@@ -20,6 +22,7 @@ from handspell.vision.hand import Hand
 
 _STALLED_SECONDS = 1.5  # with no frame at all
 _CONTEXT_SECONDS = 10.0
+_RECENT_SECONDS = 6.0
 # A hand that is suddenly so many palms away, or so many times the size, is another.
 _JUMP_PALMS, _JUMP_SIZES = 4.0, 2.5
 
@@ -53,6 +56,8 @@ class Speller:
         self._weights = self._usual_weights = weights or shipped_weights()
         self._habits = Habits()
         self.decoder = Decoder(self._weights)
+        self.steps: deque[Step] = deque(maxlen=round(_RECENT_SECONDS / STEP))
+        """The decoder's last few, for the arbiter."""
         self.use_language(language)
         self._digits = False
         self._words = 0
@@ -89,13 +94,13 @@ class Speller:
 
     def use_language(self, language: Language | None) -> None:
         """From the next word on."""
-        self._language = language
+        self.language = language
         self.wording = Wording(language, self.classifier.asl, self._weights)
 
     def use_habits(self, habits: Habits) -> None:
         """From the next word on."""
         self._habits, self._pace, self._weights = habits, habits.pace, habits.applied_to(self._usual_weights)
-        self.use_language(self._language)
+        self.use_language(self.language)
 
     def feed(self, hand: Hand | None, seconds: float) -> list[Event]:
         if seconds < self._now:
@@ -110,6 +115,7 @@ class Speller:
             self._see(hand)
         if self._last:
             for step in self.decoder.add(seconds, self._last.state, self._last.chances, seen=hand is not None):
+                self.steps.append(step)
                 self._word.add(step, self.decoder)
                 events += self._follow_word()
         return events
@@ -156,6 +162,7 @@ class Speller:
 
     def _forget_hand(self) -> None:
         self._hand = self._last = None
+        self.steps.clear()
         self._begin_word()
         if self.arbiter:
             self.arbiter.reset()

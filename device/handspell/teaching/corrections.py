@@ -1,69 +1,52 @@
-"""Turns a corrected word into takes, from the joints of the last few words. They are held in memory only."""
+"""The joints of the last few words, in case one of them is corrected. They are held in memory only."""
 
-from collections import deque
+import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
+from rapidfuzz.distance import Levenshtein
 
-from handspell.clips.keyframes import spread
-from handspell.events import Word
-from handspell.labels import MOVING_LETTERS, clean_label
-from handspell.profiles.distance import Lookalikes
-from handspell.profiles.profile import LetterTake, Profile
-from handspell.spelling.classifier import DIGIT_SHAPES
+from handspell.clips.replay import HandLog
+from handspell.events import Event, Word
+from handspell.profiles.words import WordError, WordTake, word_take
+from handspell.reader import Reader
 
 WORDS_KEPT = 100
-_FRAMES_KEPT = 3600
-_FRAMES_A_LETTER = 4
-# The signer may have spelled the wrong letter and meant the right one, so this is stricter than a lesson's check.
-_SAME_AS_ANOTHER = 1.0
+_FRAMES_KEPT = 2000
 
 
 class RecentWords:
     def __init__(self) -> None:
-        self._frames: deque[tuple[float, np.ndarray]] = deque(maxlen=_FRAMES_KEPT)
-        self._words: dict[int, list[tuple[str, np.ndarray]]] = {}
+        self._log = HandLog(_FRAMES_KEPT)
+        self._words: dict[int, WordTake] = {}
 
-    def see(self, seconds: float, points: np.ndarray) -> None:
-        if self._frames and seconds < self._frames[-1][0]:
-            self._frames.clear()
-        self._frames.append((seconds, points))
+    def see(self, reader: Reader, seconds: float, events: Sequence[Event]) -> None:
+        self._log.see(reader, seconds, events)
 
     def add(self, word: Word) -> None:
-        times = np.array([seconds for seconds, _ in self._frames])
-        self._words[word.id] = []
-        for letter in word.letters:
-            chosen = spread(list(range(*times.searchsorted([letter.start, letter.end]))), _FRAMES_A_LETTER)
-            self._words[word.id].append((letter.text, np.array([self._frames[index][1] for index in chosen])))
+        with contextlib.suppress(WordError):  # One that took too long teaches nothing.
+            if word.letters:
+                self._words[word.id] = word_take(word.text, self._log.cut(word.start))
         if len(self._words) > WORDS_KEPT:
             del self._words[next(iter(self._words))]
 
     def clear(self) -> None:
-        self._frames.clear()
+        self._log.clear()
         self._words.clear()
 
-    def takes(self, word_id: int, corrected: str, profile: Profile, shapes: Sequence[str]) -> list[LetterTake]:
-        """Only letters that were swapped one for one. Another word altogether says nothing about these frames."""
-        from rapidfuzz.distance import Levenshtein  # Most runs of the service correct nothing.
+    def text_of(self, word_id: int) -> str:
+        """As it was read."""
+        take = self._words.get(word_id)
+        return take.text if take else ""
 
-        letters = self._words.get(word_id, [])
-        read, meant = [text for text, _ in letters], list(clean_label(corrected).replace(" ", ""))
-        if Levenshtein.distance(read, meant) > max(1, (len(read) + 1) // 2):
-            return []
-        blocks = Levenshtein.opcodes(read, meant).as_list()
-        # Whoever puts the accent on "jose" has still spelled an E.
-        known, takes = {*shapes, *DIGIT_SHAPES, *profile.labels}, []
-        for number, (kind, first, last, start, end) in enumerate(blocks):
-            # Beside a missed or an extra letter, there is no telling which hold was which.
-            beside = {block[0] for block in blocks[max(number - 1, 0) : number + 2]}
-            if kind == "replace" and not beside & {"insert", "delete"}:
-                for (was, points), label in zip(letters[first:last], meant[start:end], strict=True):
-                    if len(points) and label in known and _is_new_shape(was, label):
-                        takes.append(LetterTake(label, points))
-        lookalikes = Lookalikes([take for take in profile.letters if not take.correction] if takes else [])
-        return [take for take in takes if not lookalikes.of(take, _SAME_AS_ANOTHER)]
+    def take(self, word_id: int, text: str) -> WordTake | None:
+        """None if the word is gone, or if the text is what was read: accepting a word is no proof of it."""
+        if (take := self._words.get(word_id)) and text != take.text:
+            with contextlib.suppress(WordError):
+                return replace(take, text=text)
+        return None
 
 
-def _is_new_shape(was: str, label: str) -> bool:
-    """An I for a J is a matter of movement, and an O for a 0 of context."""
-    return not {was, label} & set(MOVING_LETTERS) and DIGIT_SHAPES.get(was, was) != DIGIT_SHAPES.get(label, label)
+def letters_put_right(read: str, word: WordTake) -> list[str]:
+    changed = (word.text[edit.dest_pos] for edit in Levenshtein.editops(read, word.text) if edit.tag != "delete")
+    return [label for label in dict.fromkeys(changed) if any(form.label == label for form in word.forms)]

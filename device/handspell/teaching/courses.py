@@ -1,4 +1,4 @@
-"""The three things that a lesson can collect: letters and signs for a profile, and pictures for a data set."""
+"""What a lesson can collect, a few seconds at a time: letters and signs for a profile, and pictures for a data set."""
 
 import itertools
 from collections.abc import Sequence
@@ -19,7 +19,8 @@ from handspell.signs.sign import TAKES_WANTED, Sign, SignError, SignTake, check_
 from handspell.spelling.classifier import Classifier
 from handspell.state import write_atomically
 from handspell.teaching.labels import advice, shown
-from handspell.teaching.lesson import TakeError
+from handspell.teaching.lesson import Course, TakeError
+from handspell.teaching.words import WordTeacher
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker
@@ -29,7 +30,7 @@ PICTURES_A_BURST = 12
 _NO_HAND = "The hand was not in view for long enough."
 
 
-class LetterCourse:
+class LetterCourse(Course):
     instruction = "Hold it"
     take_seconds = 1.5
     is_still = True
@@ -40,7 +41,7 @@ class LetterCourse:
         self._profile, self._base, self._tracker = profile, base, Tracker(finder)
         self._seen: list[tuple[Hand, float]] = []
 
-    def begin_take(self) -> None:
+    def begin_take(self, prompt: str) -> None:
         self._seen = []
 
     def see(self, rgb: np.ndarray, seconds: float, recording: bool) -> Hand | None:
@@ -58,17 +59,20 @@ class LetterCourse:
 
         def with_take(profile: Profile) -> Profile:
             if other := Lookalikes([old for old in profile.letters if not old.correction]).of(take):
-                raise TakeError(f"That {shown(prompt)} cannot be told from your {shown(other)}.")
+                raise TakeError(f"That {self.title(prompt)} cannot be told from your {shown(other)}.")
+            if profile.words and (word := WordTeacher(self._base.path).word_spoiled_by([take], profile)):
+                raise TakeError(
+                    f"That {self.title(prompt)} would make your {word!r} worse. Make it as you do in a word."
+                )
             return profile.with_letters([take])
 
         taught = store.update(self._profile, with_take).labels
-        return f"Learned {shown(prompt)}. {advice(take, self._base, [*taught, *self.prompts])}".strip()
+        return f"Learned {self.title(prompt)}. {advice(take, self._base, [*taught, *self.prompts])}".strip()
 
 
-class SignCourse:
+class SignCourse(Course):
     instruction = "Sign it now"
     take_seconds = 3.0
-    is_still = False
 
     def __init__(
         self, profile: str, text: str, is_command: bool, finder: HandFinder, base: Classifier | None = None
@@ -76,13 +80,13 @@ class SignCourse:
         check_phrase(text, is_command)
         known = store.load_or_new(profile)
         self._others, self._before = known.other_signs(text, is_command), known.sign(text)
-        self._classifier = personalised(base or Classifier(), known.letters)
+        self._classifier = personalised(base or Classifier(), known.letters, known.words)
         self.prompts = [text] * TAKES_WANTED
         self._profile, self._is_command, self._recorder = profile, is_command, SignRecorder(finder)
         self._tracker = Tracker(finder)  # for framing the hand during the countdown
         self._takes: tuple[SignTake, ...] = ()
 
-    def begin_take(self) -> None:
+    def begin_take(self, prompt: str) -> None:
         self._recorder.reset()
         self._tracker.reset()
 
@@ -103,7 +107,7 @@ class SignCourse:
         return f"Kept take {len(self._takes)}."
 
 
-class BurstCourse:
+class BurstCourse(Course):
     """Saves FOLDER/<label>/<burst>-<picture>.jpg, and never over an earlier burst."""
 
     instruction = "Hold the shape, and slowly turn the hand a little"
@@ -113,9 +117,9 @@ class BurstCourse:
     def __init__(self, folder: Path, labels: Sequence[str], finder: HandFinder) -> None:
         self.prompts = list(labels)
         self._folder, self._tracker = folder, Tracker(finder)
-        self.begin_take()
+        self.begin_take("")
 
-    def begin_take(self) -> None:
+    def begin_take(self, prompt: str) -> None:
         self._pictures: list[bytes] = []
         self._due = -np.inf
 
@@ -133,4 +137,4 @@ class BurstCourse:
         burst = next(number for number in itertools.count(1) if not any(folder.glob(f"{number:03}-*")))
         for number, picture in enumerate(self._pictures, 1):
             write_atomically(folder / f"{burst:03}-{number:02}.jpg", picture)
-        return f"Saved {len(self._pictures)} pictures of {shown(prompt)}."
+        return f"Saved {len(self._pictures)} pictures of {self.title(prompt)}."

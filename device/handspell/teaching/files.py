@@ -26,6 +26,7 @@ from handspell.signs.recording import SignRecorder
 from handspell.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
 from handspell.symbols import SYMBOLS
 from handspell.teaching.labels import MOVING, advice, letter_called, shown
+from handspell.teaching.words import WordTeacher
 from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker
 
@@ -48,6 +49,11 @@ class FolderResult:
         return profile.with_letters(self.letters)
 
 
+def check_length(path: str, video: Video) -> None:
+    if video.seconds > MAX_CLIP_SECONDS:
+        raise MediaError(path, f"a clip to learn from can last at most {MAX_CLIP_SECONDS} seconds")
+
+
 def learn_folder(folder: Path, known: Profile, model: Path | None = None) -> FolderResult:
     reader = _FolderReader(model)
     letters, phrases = reader.sort(folder)
@@ -59,6 +65,7 @@ def learn_folder(folder: Path, known: Profile, model: Path | None = None) -> Fol
                     taken[LetterTake(label, points)] = source.path
             bar.update()
         reader.keep_distinct(taken, known)
+        reader.keep_harmless(known)
         for phrase, sources in phrases.items():
             reader.learn_sign(phrase, sources, reader.result.added_to(known))
             bar.update()
@@ -99,8 +106,8 @@ class _FolderReader:
     def attempt[T](self, source: Input, read: Callable[[str, Video | None], T | None]) -> T | None:
         try:
             video = open_video(source.path)
-            if video and video.seconds > MAX_CLIP_SECONDS:
-                raise MediaError(source.path, f"a clip to learn from can last at most {MAX_CLIP_SECONDS} seconds")
+            if video:
+                check_length(source.path, video)
             if (result := read(source.path, video)) is None:
                 self.result.notes.append(f"{source.path}: no hand was seen")
             return result
@@ -122,7 +129,7 @@ class _FolderReader:
     def learn_sign(self, phrase: str, sources: list[Input], known: Profile) -> None:
         """A sign that is a held letter, or another sign, would take that one's place."""
         command = _COMMAND_NAMES.get(clean_label(phrase))
-        classifier = personalised(self._photos.classifier, known.letters)
+        classifier = personalised(self._photos.classifier, known.letters, known.words)
 
         def checked_take(path: str, video: Video | None) -> SignTake:
             take = self._sign_take(path, video)
@@ -157,3 +164,19 @@ class _FolderReader:
             self.result.letters.append(take)
             if hint := advice(take, self._photos.classifier, taught):
                 self.result.advice[take.label] = hint
+
+    def keep_harmless(self, known: Profile) -> None:
+        """A posed letter is not how it is made in a word, and may spoil one."""
+        if not known.words:
+            return
+        teacher, takes, kept = WordTeacher(self._photos.classifier.path), self.result.letters, list[LetterTake]()
+        if not teacher.word_spoiled_by(takes, known):
+            return
+        for label in dict.fromkeys(take.label for take in takes):
+            own = [take for take in takes if take.label == label]
+            if word := teacher.word_spoiled_by([*kept, *own], known):
+                self.result.notes.append(f"{shown(label)}: it would make your earlier {word!r} worse")
+                self.result.advice.pop(label, None)
+            else:
+                kept += own
+        self.result.letters = kept

@@ -2,7 +2,7 @@
 
 import contextlib
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from handspell.spelling.alignment import Alignment, Made
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.spelling.weights import shipped_weights
+from handspell.spelling.wording import Wording
 from handspell.teaching.labels import shown
 from handspell.teaching.rehearsal import Rehearsal, Take
 
@@ -43,16 +44,15 @@ class WordTeacher:
     """It has a classifier of its own, so any one thread may use it."""
 
     def __init__(self, model: Path | None = None, language: Language | None = None) -> None:
-        self.base, self._language, self._weights = Classifier(model), language, shipped_weights()
+        self.base, self._language = Classifier(model), language
+        self._wording = Wording(language, self.base.asl, shipped_weights())
 
-    def teach(
-        self, name: str, takes: Sequence[WordTake], prepare: Callable[[Profile], Profile] = lambda profile: profile
-    ) -> Learned:
+    def teach(self, name: str, takes: Sequence[WordTake]) -> Learned:
         """Learns and saves. That takes seconds, in which the profile is not locked, so a change means another go."""
         for _ in range(_TRIES_TO_SAVE - 1):
             with contextlib.suppress(StaleError):
-                return self._teach_once(name, takes, prepare)
-        return self._teach_once(name, takes, prepare)
+                return self._teach_once(name, takes)
+        return self._teach_once(name, takes)
 
     def learn(self, profile: Profile, takes: Sequence[WordTake]) -> Learned:
         before, left_out = self.rehearsal(profile), dict[WordTake, str]()
@@ -61,12 +61,12 @@ class WordTeacher:
             if not aligned[take].fits:
                 left_out[take] = f"it does not look like {take.text!r}"
                 del aligned[take]
-        words = {take: replace(take, forms=_forms(take, alignment)) for take, alignment in aligned.items()}
+        words = {take: replace(take, forms=forms_in(take, alignment)) for take, alignment in aligned.items()}
         left_out |= _slips(profile, aligned)
         words = {take: word for take, word in words.items() if take not in left_out}
         earlier: list[Take] = [*profile.words, *profile.letters]
         while words:
-            habits = profile.habits.updated([aligned[take] for take in words], self._weights)
+            habits = profile.habits.updated([aligned[take] for take in words], self._wording)
             spoiled: list[Take] = []
             for tried in dict.fromkeys([habits, replace(profile.habits, pace=habits.pace)]):
                 kept = [replace(word, habits=tried) for word in words.values()]
@@ -81,18 +81,18 @@ class WordTeacher:
     def rehearsal(self, profile: Profile) -> Rehearsal:
         return Rehearsal(profile, self.base, self._language)
 
-    def word_spoiled_by(self, take: Sequence[LetterTake], profile: Profile) -> str | None:
+    def word_spoiled_by(self, takes: Sequence[LetterTake], profile: Profile) -> str | None:
         """One of the profile's words that these posed letters would make worse."""
         if not profile.words:
             return None
-        before, after = self.rehearsal(profile), self.rehearsal(profile.with_letters(take))
+        before, after = self.rehearsal(profile), self.rehearsal(profile.with_letters(takes))
         changed = [word for word in profile.words if before.shapes_in(word) != after.shapes_in(word)]
         return next((word.text for word in changed if after.spoiled([word], before)), None)
 
-    def _teach_once(self, name: str, takes: Sequence[WordTake], prepare: Callable[[Profile], Profile]) -> Learned:
-        seen, saved = store.revision_of(name), store.load_or_new(name)
-        learned = self.learn(prepare(saved), takes)
-        if learned.profile is not saved:
+    def _teach_once(self, name: str, takes: Sequence[WordTake]) -> Learned:
+        seen = store.revision_of(name)
+        learned = self.learn(store.load_or_new(name), takes)
+        if learned.words:
             store.update(name, lambda _: learned.profile, seen)
         return learned
 
@@ -121,7 +121,7 @@ def _form(take: WordTake, made: Made) -> Form:
     return Form(made.shape, tuple(seen[chosen].tolist()))
 
 
-def _forms(take: WordTake, alignment: Alignment) -> tuple[Form, ...]:
+def forms_in(take: WordTake, alignment: Alignment) -> tuple[Form, ...]:
     return tuple(_form(take, made) for made in alignment.shapes)
 
 
