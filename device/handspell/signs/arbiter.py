@@ -1,4 +1,4 @@
-"""Settles between a sign and spelling, in one stream of events."""
+"""Settles between a sign, spelling and nothing, in one stream of events."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from handspell.events import Event
+from handspell.signs.rivals import Rivals
 from handspell.signs.trace import LONGEST_SECONDS, Match, Resampler, Spotter
 from handspell.spelling.features import states_of
 from handspell.spelling.holds import Hold
@@ -18,18 +19,21 @@ _SETTLE_SECONDS = 0.4  # with no better match, before a sign is said
 _LAPSE_SECONDS = 0.25  # with no more of a sign, before spelling resumes
 _AGAIN_SECONDS = 1.0  # the same phrase sooner than this is one sign with a pause in it
 _ALONE_SECONDS = 1.0  # in view before or after a sign, for a hand that was raised only to make it
-_GLIMPSE_SECONDS = 0.8
+_GLIMPSE_SECONDS = 0.5
 # The longer a hand moves about, the likelier it resembles a sign by chance. Over this span it needs more confidence.
 _VISIT_SECONDS = (2.0, 4.0)
 _EDGE_SECONDS = 0.1
 _EDITS = ("space", "delete", *SYMBOLS)
 _EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
 
-# Seconds of clearly held letters: that show a word has begun, and the most in a moving sign, unsure or sure.
-_SPELLED, _MOST_SPELLED = 0.15, (1.4, 2.2)
+# Seconds of clearly held letters: that show a word has begun, and the most in a moving sign that is not likely.
+_SPELLED, _MOST_SPELLED = 0.15, 1.4
+_MOST_LETTERS = 3.3  # different ones, that the decoder may find in a sign
+_TAIL_SECONDS = 2.0  # for which a hand may rest in a sign's last shape
 _PASSING_SHARE = 0.45  # of a sign's time; letters that are held for more may yet turn out to be a word
 # Confidence that a sign needs: to overrule letters at once, to count amid other movement, to overrule letters at all.
 _SURE, _LIKELY, _PLAUSIBLE = 0.84, 0.79, 0.58
+_OVER_NOTHING = 0.5, 0.68  # and to beat nothing at all: with a hand that has a shape, and with a loose one
 _BETTER = 0.02  # a gain in confidence that is worth waiting for more of
 
 
@@ -93,7 +97,7 @@ class SignArbiter:
         if said and time - said.end < _LAPSE_SECONDS and self._is_near(said.text):
             self._said = replace(said, end=time)
             return self._take_back(said)
-        if self._best or self._no_edit_at < time or self._is_between_words(time - LONGEST_SECONDS):
+        if self._best or self._no_edit_at < time or self._has_one_shape_at_most(time - LONGEST_SECONDS):
             for spotter in self.spotters:
                 if match := spotter.match(said.end if said else -math.inf):
                     self._consider(match)
@@ -112,7 +116,7 @@ class SignArbiter:
         if best and best.text == match.text and match.start < best.end + _LAPSE_SECONDS:
             match = replace(match, start=min(match.start, best.start))
             best = self._best = replace(best, start=match.start, end=match.end)
-        if not self._may_count(match):
+        if not self._may_count(match) or not self._beats_nothing(match):
             return
         if said and said.text == match.text and not match.is_command and match.start - said.end < _AGAIN_SECONDS:
             self._said = replace(said, end=match.end)
@@ -124,11 +128,28 @@ class SignArbiter:
     def _may_count(self, match: Match) -> bool:
         if self._speller.digits and not match.is_command:
             return False
-        return _edits_word(match) or self._is_between_words(match.start)
+        if _edits_word(match):
+            return True
+        ended = self._ended_holds if match.start < self._word_ended_at - _LAPSE_SECONDS else ()
+        return not self._is_spelled_beside(match, lambda hold: hold.end <= match.start + _EDGE_SECONDS, ended)
 
-    def _is_between_words(self, time: float) -> bool:
-        ended = self._ended_holds if time < self._word_ended_at - _LAPSE_SECONDS else ()
-        return self._spelled(lambda hold: hold.end <= time + _EDGE_SECONDS, ended) <= _SPELLED
+    def _beats_nothing(self, match: Match) -> bool:
+        looseness = 0.0 if match.confidence > _OVER_NOTHING[1] else Rivals(self._speller, match).looseness
+        return bool(match.confidence >= np.interp(looseness, (0, 1), _OVER_NOTHING))
+
+    def _has_one_shape_at_most(self, before: float) -> bool:
+        """With more, a word is under way, and no phrase need be looked for."""
+        holds = self._speller.word.letter_holds
+        return len({hold.label for hold in holds if hold.end <= before and hold.clear_seconds > _SPELLED}) < 2
+
+    def _is_spelled_beside(self, match: Match, when: Callable[[Hold], bool], ended: Sequence[Hold] = ()) -> bool:
+        """A likely sign accounts for a wait in one of its own shapes, before or after its movement."""
+        if self._spelled(when, ended) <= _SPELLED:
+            return False
+        if match.confidence < _LIKELY or match.is_still or _edits_word(match):
+            return True
+        rivals = Rivals(self._speller, match)
+        return self._spelled(lambda hold: when(hold) and not rivals.has_shape_of(hold), ended) > _SPELLED
 
     def _spelled(self, when: Callable[[Hold], bool], ended: Sequence[Hold] = ()) -> float:
         return sum(hold.clear_seconds for hold in (*self._speller.word.letter_holds, *ended) if when(hold))
@@ -139,9 +160,12 @@ class SignArbiter:
     def _was_no_sign(self, match: Match, time: float) -> bool:
         if match.confidence < _LIKELY and time - match.end > _ALONE_SECONDS:
             return True
-        if not match.is_still and self._spelled_during(match) > _MOST_SPELLED[match.confidence > _SURE]:
-            return True
-        return self._spelled(lambda hold: hold.start > match.end) > _SPELLED
+        if not match.is_still:
+            if match.confidence < _LIKELY and self._spelled_during(match) > _MOST_SPELLED:
+                return True
+            if Rivals(self._speller, match).letters > _MOST_LETTERS:
+                return True
+        return self._is_spelled_beside(match, lambda hold: hold.start > match.end)
 
     def _cannot_be_spelling(self, match: Match) -> bool:
         spelled = self._spelled_during(match)
@@ -162,7 +186,9 @@ class SignArbiter:
         if not hand_left and speller.spelling and _LAPSE_SECONDS < speller.now - self._no_edit_at < _EDIT_SECONDS:
             return None
         if best is None:
-            return speller.take_back() if self._is_tail_of_sign() else []
+            if self._is_tail_of_sign():
+                return speller.take_back()
+            return None if not hand_left and self._may_be_head_of_sign() else []
         spelled = self._spelled_during(best) > _SPELLED
         patience = _LAPSE_SECONDS if spelled else _ALONE_SECONDS
         if not hand_left and not best.is_still and speller.now - best.end < patience:
@@ -182,7 +208,17 @@ class SignArbiter:
         said, speller = self._said, self._speller
         if said is None or said.is_command:
             return False
-        return speller.now - said.end < _ALONE_SECONDS and len(speller.word.text) < 2
+        if len(speller.word.text) > 1 or speller.now - said.end > _TAIL_SECONDS:
+            return False
+        holds = speller.word.letter_holds
+        return speller.now - said.end < _ALONE_SECONDS or all(map(Rivals(speller, said).has_shape_of, holds))
+
+    def _may_be_head_of_sign(self) -> bool:
+        """A lone letter, from a hand that has only just come up and is now near some sign."""
+        speller = self._speller
+        if speller.digits or len(speller.word.text) != 1 or speller.now - self._seen_since > _VISIT_SECONDS[1]:
+            return False
+        return any(spotter.is_near() for spotter in self.spotters)
 
     def _take_back(self, match: Match) -> list[Event]:
         """Removes the letters that a sign was read as."""

@@ -70,18 +70,23 @@ class BuiltInSigns:
         self._times.append(seconds)
         self._states.append(states[0])
         self._count += 1
-        if self._count >= SHORTEST and self._count % _EVERY == 0:
+        if self._is_due:
             self._chances.append(np.exp(log_softmax(self._network.run(describe(np.array(self._states)))[0])))
+
+    @property
+    def _is_due(self) -> bool:
+        """A quick sign may be over soon after the first look, so the second does not wait."""
+        return self._count >= SHORTEST and (self._count % _EVERY == 0 or self._count == SHORTEST + 1)
 
     def halves(self) -> Iterable[Match]:
         return ()
 
-    def is_near(self, text: str) -> bool:
-        known = text in self._names and bool(self._chances)
-        return known and bool(self._chances[-1][self._labels.index(text)] > _GOING_ON_CHANCE)
+    def is_near(self, text: str | None = None) -> bool:
+        names = (name for name in self._names if text in (None, name) and self._chances)
+        return any(self._chances[-1][self._labels.index(name)] > _GOING_ON_CHANCE for name in names)
 
     def match(self, since: float) -> Match | None:
-        if self._count % _EVERY or len(self._chances) < _IN_A_ROW or self._times[-SHORTEST] < since:
+        if not self._is_due or len(self._chances) < _IN_A_ROW or self._times[-SHORTEST] < since:
             return None
         label = int(self._chances[-1].argmax())
         chance = min(float(chances[label]) for chances in self._chances)

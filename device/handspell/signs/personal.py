@@ -64,8 +64,8 @@ class PersonalSigns:
     def halves(self) -> Iterable[Match]:
         return self._halves.values()
 
-    def is_near(self, text: str) -> bool:
-        return any(sign.text == text for sign in compress(self._signs, self._strays < 1))
+    def is_near(self, text: str | None = None) -> bool:
+        return any(text in (None, sign.text) for sign in compress(self._signs, self._strays < 1))
 
     def match(self, since: float) -> Match | None:
         recent = [step for step in self._recent if step[0] > since]

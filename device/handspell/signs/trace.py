@@ -41,8 +41,8 @@ class Spotter(Protocol):
     def halves(self) -> Iterable[Match]:
         """The two-handed signs of which the signing hand may be making its part."""
 
-    def is_near(self, text: str) -> bool:
-        """Whether the newest step could be a part of this sign."""
+    def is_near(self, text: str | None = None) -> bool:
+        """Whether the newest step could be a part of this sign, or by default of any."""
 
 
 class Resampler:
