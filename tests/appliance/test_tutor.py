@@ -14,6 +14,7 @@ from handspell.profiles import store
 from handspell.profiles.profile import Profile
 from handspell.teaching.courses import LetterCourse
 from handspell.teaching.lesson import Phase
+from handspell.teaching.practice import Practice
 from handspell.vision.model import MODELS
 
 
@@ -44,15 +45,21 @@ def test_a_correction_teaches_and_can_be_undone(tutor, frames):
 
 def test_correcting_a_word_again_replaces_the_first_try(tutor, frames):
     number = word(tutor, frames).id
-    for text, labels in (("bsg", ["s"]), ("bag", ["a"]), ("bwg", [])):
+    for text, words in (("bsg", ["bsg"]), ("bag", ["bag"]), ("bwg", [])):
         tutor.learn_correction(number, text)
-        assert store.load("anna").labels == labels
+        assert [word.text for word in store.load("anna").words] == words
 
 
-def test_only_a_changed_handshape_is_learned(tutor, frames):
+def test_another_word_or_the_same_one_teaches_nothing(tutor, frames):
     number = word(tutor, frames).id
-    for text in ("", "hello", "bg", "bowg", "baag", "b6g", "bjg", "b?g", "bŵg", "bég"):
-        assert tutor.learn_correction(number, text) == []
+    for text in ("", "hello", "cup", "B-W-G", "x" * 50):
+        assert tutor.learn_correction(number, text) == [] and not store.load("anna").words
+
+
+@pytest.mark.parametrize(("text", "labels"), [("bwgg", "bgw"), ("bg", "bg"), ("bég", "bg")])
+def test_a_missed_extra_or_accented_letter_leaves_the_others_to_learn_from(tutor, frames, text, labels):
+    assert tutor.learn_correction(word(tutor, frames).id, text) == [text]
+    assert store.load("anna").labels == list(labels)
 
 
 def test_a_slip_of_the_hand_does_not_unteach_a_letter(tutor, frames, tmp_path):
@@ -73,6 +80,16 @@ def test_a_lesson_says_nothing_and_then_applies(tutor, frames):
     assert word(tutor, frames).text == "bag"
 
 
+def test_a_practice_says_nothing_and_is_learned_once_it_ends(tutor, frames):
+    practice = Practice("anna", tutor.reader, words=["bag", "206"])
+    tutor.begin_lesson(practice)
+    empty_room = [(showing(None), frames[-1][1] + number / FPS) for number in range(1, FPS)]
+    assert not [event for frame in frames + empty_room for event in tutor.feed(*frame)] and tutor.digits
+    assert not tutor.finish() and not tutor.digits
+    assert wait_for(lambda: practice.outcome) == "Learned from 1 of 1 words."
+    assert word(tutor, frames).text == "bag"
+
+
 def test_switching_in_the_settings_needs_no_restart(tutor, frames):
     tutor.learn_correction(word(tutor, frames).id, "bag")
     for arguments, text in (([], "bwg"), (["anna"], "bag")):
@@ -85,13 +102,13 @@ def test_a_word_from_before_a_switch_teaches_the_next_profile_nothing(tutor, fra
     number = word(tutor, frames).id
     store.update("ben", lambda profile: profile)
     tutor.refresh(Settings().changed("spelling", profile="ben"))
-    assert tutor.learn_correction(number, "bag") == [] and not store.load("ben").letters
+    assert tutor.learn_correction(number, "bag") == [] and not store.load("ben").labels
 
 
 def test_the_box_names_a_bad_profile_and_model_and_goes_on(home, tmp_path, monkeypatch):
     shutil.copy(MODELS / "classifier.json", home / "mine.json")
     (home / "profiles").mkdir()
-    bad = {home / "mine.tflite": b"not a model", home / "profiles" / "anna.json": b'{"format": 2}'}
+    bad = {home / "mine.tflite": b"not a model", home / "profiles" / "anna.json": b'{"format": 3}'}
     for path, content in bad.items():
         path.write_bytes(content)
     (home / "settings.toml").write_text('[spelling]\nalways = true\nprofile = "Anna"\nmodel = "mine.tflite"\n')

@@ -16,10 +16,16 @@ from handspell.appliance.active_profile import delete_profile
 from handspell.appliance.settings import load_settings
 from handspell.errors import HandspellError
 from handspell.profiles import store
+from handspell.profiles.classifier import personalised
 from handspell.profiles.encoding import MAX_BYTES, decode, encode
-from handspell.profiles.profile import LetterTake, Profile, ProfileError
+from handspell.profiles.profile import MAX_WORDS, LetterTake, Profile, ProfileError
+from handspell.profiles.record import Practised
+from handspell.profiles.words import Form, WordTake
 from handspell.revisions import StaleError
 from handspell.signs.sign import Sign, SignTake
+from handspell.spelling.classifier import Classifier
+from handspell.spelling.habits import Habits
+from handspell.vision.hand import Hand
 
 POINTS = np.arange(63, dtype=np.float32).reshape(1, 21, 3)
 HANDS = np.tile([POINTS[0], POINTS[0] * np.nan], (4, 1, 1, 1))
@@ -65,7 +71,7 @@ def test_a_changed_byte_is_refused_or_changes_no_landmark(place, byte):
         (lambda: encode(EXAMPLE)[:-50], "damaged"),
         (lambda: b"[" * 100_000, "damaged"),
         (lambda: b'{"kind": "model", "format": 1}', "not a Handspell profile"),
-        (lambda: json.dumps(json.loads(encode(EXAMPLE)) | {"format": 2}).encode(), "format 2"),
+        (lambda: json.dumps(json.loads(encode(EXAMPLE)) | {"format": 3}).encode(), "format 3"),
         (lambda: encode(EXAMPLE).ljust(MAX_BYTES + 1), "limit"),
     ],
 )
@@ -119,11 +125,50 @@ def test_forgetting_takes_a_letter_or_a_sign_and_never_both():
     assert profile.without("N\u0303").labels == ["a"]
 
 
-def test_corrections_are_limited_and_never_push_out_a_lesson():
-    profile = Profile((LetterTake("m", POINTS),))
-    for _ in range(30):
-        profile = profile.with_correction([LetterTake("m", POINTS)])
-    assert [take.correction for take in profile.letters] == [0, *range(21, 31)]
+def word(text, **learned):
+    forms = tuple(Form(letter, (0,)) for letter in text)
+    return WordTake(text, np.arange(2.0), HANDS[0], np.zeros((2, 3)), "some model", forms, **learned)
+
+
+PRACTISED = Profile(
+    words=(word("cat"), word("cab", habits=Habits(0.5, -0.2, 1.0), correction=1)),
+    practices=(Practised("2027-01-31", 6, 1, 1.5, {"a": 2}, {"a": 1}),),
+)
+
+
+def test_words_and_practices_survive_saving_and_only_they_need_the_second_format():
+    saved = decode(encode(PRACTISED), "saved")
+    assert (saved.practices, saved.habits, saved.last_correction) == (PRACTISED.practices, Habits(0.5, -0.2, 1.0), 1)
+    assert [each.forms for each in saved.words] == [each.forms for each in PRACTISED.words]
+    np.testing.assert_array_equal(saved.words[0].points, HANDS[0])
+    assert [json.loads(encode(profile))["format"] for profile in (EXAMPLE, PRACTISED)] == [1, 2]
+
+
+def test_a_file_of_the_second_format_opens_and_reads_with_a_model_that_did_not_see_it():
+    profile = decode(Path(__file__).with_name("format-2.json").read_bytes(), "saved")
+    assert ([each.text for each in profile.words], profile.practices) == (["cat", "cab"], PRACTISED.practices)
+    chances = np.exp(personalised(Classifier(), (), profile.words).log_probabilities(Hand(POINTS[0])))
+    assert chances.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"pace": 0.5', '"pace": -1'), ('"double": 1.0', '"double": NaN'), ("2027-01-31", "soon"), ("      0\n", "1\n")],
+)
+def test_nonsense_in_what_was_learned_is_refused(old, new):
+    with pytest.raises(ProfileError, match=r"^anna\.json: "):
+        decode(encode(PRACTISED).replace(old.encode(), new.encode()), "anna.json")
+
+
+def test_old_words_make_room_but_for_one_with_a_rare_letter():
+    profile = Profile().with_words([word("qat"), *(word("cat") for _ in range(MAX_WORDS)), word("act")])
+    assert len(profile.words) == MAX_WORDS and (profile.words[0].text, profile.words[-1].text) == ("qat", "act")
+
+
+def test_a_letter_a_word_or_a_correction_is_forgotten_with_what_it_taught():
+    assert PRACTISED.without("A").labels == ["b", "c", "t"]
+    assert PRACTISED.without("Cat").labels == ["a", "b", "c"]
+    assert PRACTISED.without_correction().habits == Habits()
 
 
 def test_the_profile_command_switches_exports_imports_and_deletes(home, tmp_path):

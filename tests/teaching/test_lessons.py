@@ -110,6 +110,13 @@ def test_the_command_keeps_what_was_shown_before_the_camera_ended(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("labels", "title"), [("\u03b1 \u03b2", "\u03b1"), ("Sch, ö", "Sch"), ("b c", "B")])
+def test_a_prompt_shows_a_label_as_it_was_typed(tmp_path, labels, title):
+    clip = save_clip(tmp_path / "camera.avi", holding(("b", 0.2)))
+    result = handspell("record", tmp_path / "set", "--signer", "bo", "--labels", labels, "--camera", clip)
+    assert f"1 of 3: {title}\n" in result.stderr
+
+
 def test_record_files_bursts_under_any_label_and_adds_to_them(tmp_path):
     clip = save_clip(tmp_path / "camera.avi", holding(("b", 13)))
     folder = tmp_path / "set"

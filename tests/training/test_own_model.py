@@ -31,7 +31,7 @@ def test_a_new_alphabet_is_trained_scored_and_read(folder, tmp_path, home):
     empty = save_photo(folder / "bo" / "ж" / "empty.jpg", None)
     loose = save_photo(folder / "loose.jpg", "a")
     result = handspell("train", folder)
-    assert result.exit_code == 0 and "Processed 15 new files" in result.stderr
+    assert result.exit_code == 0 and "Processed 15 new files" in result.stderr and "no `none`" in result.stderr
     model = home / "models" / "set.tflite"
     report = json.loads(model.with_suffix(".report.json").read_bytes())
     assert report["left_out"] == {str(loose): "not in a SIGNER/LABEL folder", str(empty): "no hand found"}
@@ -45,12 +45,22 @@ def test_a_new_alphabet_is_trained_scored_and_read(folder, tmp_path, home):
     tutor = Tutor(Settings().changed("spelling", model="models/set.tflite"))
     assert not tutor.problem and "sch" in tutor.reader.speller.classifier.labels
 
-    save_photo(folder / "bo" / "sch" / "2.jpg", "l", 15)
+    save_photo(folder / "bo" / "none" / "1.jpg", "relaxed", 15)
     result = handspell("train", folder, "--search", "--budget-ms", 100)
-    assert "Processed 1 new files" in result.stderr
+    assert "Processed 1 new files" in result.stderr and "no `none`" not in result.stderr
     report = json.loads(model.with_suffix(".report.json").read_bytes())
     accuracies = {size["width"]: size["accuracy"] for size in report["sizes"]}
     assert len(accuracies) == 4 and accuracies[report["width"]] == max(accuracies.values())
+
+
+def test_saved_practices_are_enough_to_train_on(tmp_path):
+    clip = save_clip(tmp_path / "camera.avi", (rgb for rgb, _ in spell("lab bay", fps=FPS, size=SIZE)))
+    for signer in ("s1", "s2"):
+        handspell("practice", "--words", "lab bay", "--camera", clip, "--save", tmp_path / "set", "--signer", signer)
+    assert handspell("train", tmp_path / "set", "--output", model := tmp_path / "own.tflite").exit_code == 0
+    photos = json.loads(model.with_suffix(".report.json").read_bytes())["scores"]["photos"]
+    assert (photos["total"], sorted(photos["by_signer"])) == (12, ["s1", "s2"]) and photos["right"] >= 10
+    assert handspell("read", "--model", model, save_photo(tmp_path / "photo.jpg", "y")).stdout == "y\n"
 
 
 def test_a_budget_that_nothing_meets_writes_no_model(folder, tmp_path):

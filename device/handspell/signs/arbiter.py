@@ -22,6 +22,7 @@ _ALONE_SECONDS = 1.0  # in view before or after a sign, for a hand that was rais
 _GLIMPSE_SECONDS = 0.5
 # The longer a hand moves about, the likelier it resembles a sign by chance. Over this span it needs more confidence.
 _VISIT_SECONDS = (2.0, 4.0)
+_CHANCE_SECONDS = 0.55  # for which any hand may be somewhat like a sign
 _EDGE_SECONDS = 0.1
 _EDITS = ("space", "delete", *SYMBOLS)
 _EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
@@ -53,6 +54,7 @@ class SignArbiter:
 
     def __init__(self, speller: Speller) -> None:
         self._speller, speller.arbiter = speller, self
+        self._is_pair = False
         self.use(())
 
     def use(self, spotters: Sequence[Spotter]) -> None:
@@ -60,7 +62,10 @@ class SignArbiter:
         self.reset()
 
     def feed(self, hand: Hand | None, seconds: float, other: Hand | None = None) -> list[Event]:
+        # In a sign of two hands the tracker may go over to the other, which the speller takes for a stranger's.
+        self._is_pair = hand is not None and self._resampler.is_paired(seconds)
         events = self._speller.feed(hand, seconds)
+        self._is_pair = False
         if self.spotters and hand is not None and (seen := self._speller.last_seen):
             other_state = None if other is None else states_of(other.points)
             for time, states in self._resampler.add(seconds, seen.state, other_state):
@@ -79,6 +84,8 @@ class SignArbiter:
         return self._speller.end_word()
 
     def reset(self) -> None:
+        if self._is_pair:
+            return
         self.wants_other_hand = False  # Looking for it costs as much as all the rest.
         self._resampler: Resampler = Resampler()
         self._best = None
@@ -134,8 +141,10 @@ class SignArbiter:
         return not self._is_spelled_beside(match, lambda hold: hold.end <= match.start + _EDGE_SECONDS, ended)
 
     def _beats_nothing(self, match: Match) -> bool:
-        looseness = 0.0 if match.confidence > _OVER_NOTHING[1] else Rivals(self._speller, match).looseness
-        return bool(match.confidence >= np.interp(looseness, (0, 1), _OVER_NOTHING))
+        if match.confidence > _LIKELY:
+            return True
+        needed = np.interp(Rivals(self._speller, match).looseness, (0, 1), _OVER_NOTHING)
+        return bool(match.confidence >= needed) and match.end - match.start > _CHANCE_SECONDS
 
     def _has_one_shape_at_most(self, before: float) -> bool:
         """With more, a word is under way, and no phrase need be looked for."""
@@ -183,6 +192,8 @@ class SignArbiter:
         speller, best = self._speller, self._best
         if not self.spotters or speller.last_seen is None:
             return []
+        if hand_left and self._is_pair:
+            return speller.take_back() if len(speller.word.text) < 2 else []
         if not hand_left and speller.spelling and _LAPSE_SECONDS < speller.now - self._no_edit_at < _EDIT_SECONDS:
             return None
         if best is None:

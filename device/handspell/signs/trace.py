@@ -61,7 +61,7 @@ class Resampler:
         """The time and (2, n) states of each step since the last frame. The second row is NaN with no other hand."""
         now = np.array([state, state * np.nan if other is None else other])
         before, since = self._states, self._time
-        if before is not None and seconds - self._both_seen < _OCCLUDED_SECONDS:
+        if before is not None and self.is_paired(seconds):
             before, now = self._paired(before, now, seconds - since)
         self._states, self._time = now, seconds
         if other is not None:
@@ -73,6 +73,9 @@ class Resampler:
         while self._next <= seconds + 1e-6:
             step, self._next = self._next, self._next + STEP
             yield step, now + (before - now) * ((seconds - step) / (seconds - since))
+
+    def is_paired(self, seconds: float) -> bool:
+        return seconds - self._both_seen < _OCCLUDED_SECONDS
 
     def _paired(self, before: np.ndarray, now: np.ndarray, seconds: float) -> tuple[np.ndarray, np.ndarray]:
         def moves(states: np.ndarray) -> np.ndarray:

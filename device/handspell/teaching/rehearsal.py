@@ -6,7 +6,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from handspell.clips.replay import replay
-from handspell.events import transcript
+from handspell.events import Word
 from handspell.profiles.classifier import opinion, personalised
 from handspell.profiles.distance import shape_of
 from handspell.profiles.profile import LetterTake, Profile
@@ -48,9 +48,13 @@ class Rehearsal:
     def aligned(self, word: WordTake) -> Alignment:
         return align(word.text, self._steps(word), self.classifier.labels, self.classifier.asl)
 
-    def _misspelled(self, word: WordTake) -> int:
+    def read(self, word: WordTake) -> list[Word]:
+        """The unsure ones too."""
         self._speller.digits = word.text.isdigit()
-        return Levenshtein.distance(word.text, transcript(replay(self._speller, word.track())).replace(" ", ""))
+        return [event for event in replay(self._speller, word.track()) if isinstance(event, Word)]
+
+    def _misspelled(self, word: WordTake) -> int:
+        return Levenshtein.distance(word.text, "".join(each.text for each in self.read(word) if each.kind == "word"))
 
     def _misread(self, take: LetterTake) -> int:
         return int(self.classifier.labels[opinion(self.classifier, take.points).argmax()] != shape_of(take))

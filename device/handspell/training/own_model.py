@@ -7,22 +7,26 @@ import statistics
 import tempfile
 import timeit
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from handspell.clips.replay import hand_of
 from handspell.dataset import Recording, filed_recordings, listed_clips
 from handspell.errors import HandspellError, ModelError
+from handspell.evaluation.landmark_files import takes
 from handspell.evaluation.report import Figures, as_text, summarise
 from handspell.evaluation.scoring import Result
-from handspell.labels import NO_LETTER_LABELS, is_asl
+from handspell.labels import MOVING_LETTERS, NO_LETTER_LABELS, is_asl
 from handspell.media.finding import find_inputs
 from handspell.photo import name_shape
 from handspell.spelling.classifier import NO_LETTER, Classifier
+from handspell.spelling.features import APPEARANCE_SIZE
 from handspell.state import write_atomically
+from handspell.training.dense import Layers
 from handspell.training.examples import Examples, gather
-from handspell.training.handshapes import export, train
+from handspell.training.handshapes import export, train, train_on_joints
 from handspell.training.landmark_cache import LandmarkCache
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import Landmarker
@@ -69,7 +73,8 @@ def build(folder: Path, output: Path, cache: Path, plan: Plan, tell: Callable[[s
     """Writes the model, its manifest and its report, and returns the report as text."""
     _check_replaceable(output)
     recordings = filed_recordings(folder) + [clip for clip in listed_clips(folder) if clip.kind == "letter"]
-    labels = {recording.text for recording in recordings}
+    recorded = _letter_takes(folder)
+    labels = {recording.text for recording in (*recordings, *recorded)}
     if not 2 <= len(labels) <= MAX_LABELS:
         raise HandspellError(f"{folder}: found {len(labels)} labels; expected 2 to {MAX_LABELS}, as SIGNER/LABEL/FILE")
     asl = is_asl(labels) if plan.asl is None else plan.asl
@@ -79,15 +84,20 @@ def build(folder: Path, output: Path, cache: Path, plan: Plan, tell: Callable[[s
     tell(f"Processed {landmarks.processed} new files; {len(landmarks.first) - landmarks.processed} were known.")
     for path, reason in left_out.items():
         tell(f"Left out {path}: {reason}")
-    pictured = examples.only(examples.pictured)
-    if len(set(pictured.labels.tolist()) - {NO_LETTER}) < 2:
+    if len(set(examples.labels.tolist()) - {NO_LETTER}) < 2:
         raise HandspellError(f"{folder}: a hand was found for fewer than two letters")
+    if NO_LETTER not in examples.labels:
+        tell(
+            f"Warning: the set has no `{NO_LETTER}`, so the model may take a relaxed hand for a letter. "
+            f"Add some with `handspell record FOLDER --signer NAME --labels {NO_LETTER}`."
+        )
 
     with tempfile.TemporaryDirectory() as scratch:
-        trainer = _Trainer(examples, asl, Path(scratch), tell)
-        scored = [recording for recording in recordings if recording.path in landmarks.first]
+        scored = {each: landmarks.first[each.path] for each in recordings if each.path in landmarks.first} | recorded
+        signers = sorted({recording.signer for recording, hands in scored.items() if hands})
+        trainer = _Trainer(examples, signers, asl, Path(scratch), tell)
         budget = plan.budget_ms or BUDGET_SHARE * _landmark_milliseconds()
-        trials = dict(trainer.trial(width, scored, landmarks.first) for width in trainer.widths(plan.search))
+        trials = dict(trainer.trial(width, scored) for width in trainer.widths(plan.search))
         in_budget = [trial for trial in trials if trial.milliseconds <= budget]
         if not in_budget and (plan.search or plan.budget_ms):
             fastest = min(trial.milliseconds for trial in trials)
@@ -113,10 +123,11 @@ def build(folder: Path, output: Path, cache: Path, plan: Plan, tell: Callable[[s
 
 
 class _Trainer:
-    def __init__(self, examples: Examples, asl: bool, scratch: Path, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, examples: Examples, signers: list[str], asl: bool, scratch: Path, tell: Callable[[str], None]
+    ) -> None:
         self._examples, self._asl, self._path, self._tell = examples, asl, scratch / "model.tflite", tell
         self._effort = float(np.clip(len(examples.labels) / _HANDS_FOR_FULL_EFFORT, _LEAST_EFFORT, 1))
-        signers = np.unique(examples.signers[examples.pictured]).tolist()
         self._folds = [signers[fold::FOLDS] for fold in range(min(FOLDS, len(signers)))] if len(signers) > 1 else []
 
     def widths(self, search: bool) -> tuple[int, ...]:
@@ -125,27 +136,47 @@ class _Trainer:
         return SEARCHED_WIDTHS if search else (WIDTH,)
 
     def model(self, examples: Examples, width: int, effort: float | None = None) -> tuple[Path, float]:
-        layers, labels = train(examples, width, self._effort if effort is None else effort, self._asl)
+        effort = self._effort if effort is None else effort
+        if set(examples.labels.tolist()) <= {*examples.labels[examples.pictured].tolist(), NO_LETTER}:
+            layers, labels = train(examples, width, effort, self._asl)
+        else:  # A network that also saw pictures would never answer with a letter that has none.
+            layers, labels = _from_joints_alone(examples, width, effort, self._asl)
+            examples = replace(examples, appearance=np.nan_to_num(examples.appearance))
         with contextlib.redirect_stderr(io.StringIO()):  # The quantiser's own warnings and progress bar.
             return self._path, export(layers, labels, examples, self._path, self._asl)
 
-    def trial(
-        self, width: int, recordings: list[Recording], hands: dict[Path, list[Hand]]
-    ) -> tuple[Trial, list[Result]]:
+    def trial(self, width: int, hands: dict[Recording, list[Hand]]) -> tuple[Trial, list[Result]]:
         results = []
         for number, unseen in enumerate(self._folds, 1):
             self._tell(f"Training {width} wide, to score on {', '.join(unseen)} ({number} of {len(self._folds)}).")
             classifier = Classifier(self.model(self._examples.only(~np.isin(self._examples.signers, unseen)), width)[0])
-            for recording in recordings:
+            for recording, found in hands.items():
                 if recording.signer in unseen:
-                    text = name_shape(classifier, hands[recording.path], recording.text.isdigit()).text
-                    results.append(Result(recording, "photo", text, False, bool(hands[recording.path])))
+                    text = name_shape(classifier, found, recording.text.isdigit()).text
+                    results.append(Result(recording, "photo", text, False, bool(found)))
         if not self._folds:  # Only its speed is wanted.
             classifier = Classifier(self.model(self._examples, width, effort=0)[0])
         hand = next(found[0] for found in hands.values() if found)
         right = [r.text == ("" if r.recording.text in NO_LETTER_LABELS else r.recording.text) for r in results]
         speed = _milliseconds(lambda: classifier.log_probabilities(hand))
         return Trial(width, statistics.fmean(right) if right else None, speed), results
+
+
+def _from_joints_alone(examples: Examples, width: int, effort: float, asl: bool) -> tuple[Layers, list[str]]:
+    """One network that gives both of a classifier's opinions."""
+    labels = sorted({*examples.labels.tolist(), NO_LETTER})
+    first, *hidden, (weights, bias) = train_on_joints(examples, labels, width, effort, asl)
+    first = np.pad(first[0], ((0, 0), (0, APPEARANCE_SIZE))), first[1]
+    return [first, *hidden, (np.tile(weights, (2, 1)), np.tile(bias, 2))], labels
+
+
+def _letter_takes(folder: Path) -> dict[Recording, list[Hand]]:
+    """The last hand of each still letter that is recorded as joints, as in a saved practice."""
+    letters = {}
+    for number, take in enumerate(takes(folder)):
+        if take.kind == "letter" and take.text not in MOVING_LETTERS and (hand := hand_of(take.points[-1])):
+            letters[Recording(folder / "sequences" / f"{take.source}.npz#{number}", take.signer, take.text)] = [hand]
+    return letters
 
 
 def _check_replaceable(output: Path) -> None:
