@@ -1,4 +1,4 @@
-"""What teaching posed letters gains, what it does to other letters, and what it costs: python benchmarks/teaching.py DATA
+"""What teaching posed letters gains, what it does to others, and its cost: python benchmarks/teaching.py DATA
 
 Every signer is read by a model that never saw them. The photos' signers need --folds (see models/recipes).
 """

@@ -1,6 +1,6 @@
 """What teaching from whole words gains, and what it costs: python benchmarks/word_teaching.py DATA
 
-Each draw teaches from some of one person's words, and scores their others. The hands are found once, and kept in .cache/.
+Each draw teaches from some of one person's words, and scores their others. The hands are kept in .cache/.
 """
 
 import pickle

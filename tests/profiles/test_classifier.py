@@ -26,6 +26,7 @@ def hand_at(distance):
 @pytest.mark.parametrize("read_as", ["d", "1"])
 def test_a_take_that_is_misread_claims_only_the_hands_that_are_as_near_as_another_take(read_as):
     base = Mock(spec=Classifier, labels=LABELS, asl=True, trained_on=[], network=None)
+    base.base = base
     base.log_probabilities.return_value = np.log([0.97 if label == read_as else 0.01 for label in LABELS])
     taught = personalised(base, [LetterTake("x", TAKE[None])])
     assert [LABELS[taught.log_probabilities(hand_at(far)).argmax()] for far in (1, 1.5)] == ["x", read_as]

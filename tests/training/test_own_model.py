@@ -57,7 +57,8 @@ def test_saved_practices_are_enough_to_train_on(tmp_path):
     clip = save_clip(tmp_path / "camera.avi", (rgb for rgb, _ in spell("lab bay", fps=FPS, size=SIZE)))
     for signer in ("s1", "s2"):
         handspell("practice", "--words", "lab bay", "--camera", clip, "--save", tmp_path / "set", "--signer", signer)
-    assert handspell("train", tmp_path / "set", "--output", model := tmp_path / "own.tflite").exit_code == 0
+    model = tmp_path / "own.tflite"
+    assert handspell("train", tmp_path / "set", "--output", model).exit_code == 0
     photos = json.loads(model.with_suffix(".report.json").read_bytes())["scores"]["photos"]
     assert (photos["total"], sorted(photos["by_signer"])) == (12, ["s1", "s2"]) and photos["right"] >= 10
     assert handspell("read", "--model", model, save_photo(tmp_path / "photo.jpg", "y")).stdout == "y\n"

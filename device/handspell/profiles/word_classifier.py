@@ -4,6 +4,7 @@ It is a kernel logistic regression on top of another classifier's answers. So it
 misread, little from one that was clear already, and nothing for a hand that is like none that it was shown.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -16,11 +17,12 @@ from handspell.spelling.invariance import both_hands
 from handspell.vision.hand import Hand
 
 _WIDTH = 2.0  # a distance, as in distance.py
-_VARIANCE = 60.0  # of the change in a logit, before anything is known
+_VARIANCE = 120.0  # of the change in a logit, before anything is known
+_CLEAR = 0.97  # the chance that a form is raised to. To ask for more would only take from the letters near it.
+_REACH_INTO_UNTAUGHT, _SOFTNESS = 1.4, 0.17  # distances, for a letter that was neither shown nor mistaken for one
 _FORMS_A_LETTER = 12
 _DIMENSIONS = 48
-_ROUNDS, _MOMENTUM, _CURVATURE = 60, 0.85, 0.3
-_LEAST_CHANCE = 1e-4
+_ROUNDS, _MOMENTUM, _CURVATURE = 100, 0.85, 0.3
 
 
 def newest_forms(words: Sequence[WordTake], labels: Sequence[str]) -> dict[str, list[list[JudgedHand]]]:
@@ -45,8 +47,9 @@ class WordClassifier(Classifier):
         ]
         hands, classes, shares = zip(*rows, strict=True)
         points, beliefs = np.array([h.points for h in hands]), np.array([inner.log_probabilities(h) for h in hands])
-        misread = {self.labels[right] for right, read in zip(classes, beliefs.argmax(1), strict=True) if right != read}
-        self.taught = sorted({*inner.taught, *misread})
+        mistakes = [(right, read) for right, read in zip(classes, beliefs.argmax(1), strict=True) if right != read]
+        self.taught = sorted({*inner.taught, *(self.labels[right] for right, _ in mistakes)})
+        self._spared = ~np.isin(self.labels, [*forms, *(self.labels[read] for _, read in mistakes)])
 
         self._metric = ShapeMetric(points)
         places = self._metric.embed(both_hands(points))
@@ -57,7 +60,7 @@ class WordClassifier(Classifier):
         self._squares = (self._places**2).sum(1)
         own = slice(len(hands))
         kernel = _kernel(self._squares[own, None] - 2 * self._places[own] @ self._places.T + self._squares)
-        self._pulls = _fitted(kernel, beliefs, np.eye(len(self.labels), dtype=np.float32)[list(classes)], shares)
+        self._pulls = _fitted(kernel, beliefs, _wanted(beliefs, classes), shares)
 
     @property
     def base(self) -> Classifier:
@@ -67,11 +70,12 @@ class WordClassifier(Classifier):
         # Not matrix products, which would wake BLAS's threads for every frame.
         place = self._metric.embed(hand.points) - self._centre
         products = np.einsum("ij,j->i", self._places, np.einsum("i,ij->j", place, self._axes))
-        change = np.einsum("i,ij->j", _kernel(self._squares - 2 * products + place @ place), self._pulls)
-        # No surer than the base model ever is, or one stray frame would outweigh a whole hold.
-        chances = np.exp(log_softmax(self._inner.log_probabilities(hand) + change)) + _LEAST_CHANCE
-        result: np.ndarray = np.log(chances / chances.sum(), dtype=np.float32)
-        return result
+        squares = self._squares - 2 * products + place @ place
+        change = np.einsum("i,ij->j", _kernel(squares), self._pulls)
+        far = (1 + math.tanh((math.sqrt(max(squares.min(), 0)) - _REACH_INTO_UNTAUGHT) / (2 * _SOFTNESS))) / 2
+        before = self._inner.log_probabilities(hand)
+        after = log_softmax(before + change)
+        return log_softmax(after + far * self._spared * np.maximum(before - after, 0))
 
 
 def _kernel(squares: np.ndarray) -> np.ndarray:
@@ -79,6 +83,15 @@ def _kernel(squares: np.ndarray) -> np.ndarray:
     nearness = _VARIANCE * np.exp(squares / (-2 * _WIDTH**2), dtype=np.float32)
     half = squares.shape[-1] // 2
     result: np.ndarray = nearness[..., :half] + nearness[..., half:]
+    return result
+
+
+def _wanted(beliefs: np.ndarray, classes: Sequence[int]) -> np.ndarray:
+    chances, right = np.exp(beliefs), np.eye(beliefs.shape[1], dtype=np.float32)[list(classes)]
+    doubt = (chances * (1 - right)).sum(1, keepdims=True)
+    # What stays of the doubt. None does in a form that was misread, or the next one like it would be unsure.
+    kept = (1 - _CLEAR) / np.maximum(doubt, 1 - _CLEAR) * (doubt < 0.5)
+    result: np.ndarray = right + (chances - right) * kept
     return result
 
 
