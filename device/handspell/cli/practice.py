@@ -20,7 +20,12 @@ _BAR_CHARACTERS = 20
 
 
 @click.command()
-@click.option("--profile", "name", metavar="NAME", help="Whose hand it is. The default is the profile in use, if any.")
+@click.option(
+    "--profile",
+    "name",
+    metavar="NAME",
+    help='Whose hand it is, or "" for nobody\'s. The default is the profile in use.',
+)
 @click.option("--learn/--no-learn", default=True, help="Whether the profile learns your forms from these words.")
 @click.option("--words", help='Practise these, such as "maria 206", in place of words that are picked for you.')
 @click.option("--save", "folder", type=click.Path(file_okay=False, path_type=Path), help="Add it to a labelled set.")
@@ -49,7 +54,7 @@ def command(
     if (signer is not None or video) and not folder:
         raise click.UsageError("--signer and --video go with --save FOLDER.")
     settings = load_settings()
-    name = settings.spelling.profile if name is None else store.clean_name(name)
+    name = settings.spelling.profile if name is None else name and store.clean_name(name)
     if folder and not (signer or name):
         raise click.UsageError("Say who is signing, with --signer NAME. A code such as s1 will do.")
     if history:

@@ -38,7 +38,6 @@ def command(folder: Path, signer: str, labels: str | None, bursts: int, camera: 
     settings = load_settings()
     settings = settings.changed("camera", source=camera or settings.camera.source)
     click.echo(f'Saving pictures in {printable(str(place))}. For "no letter", show a relaxed hand.', err=True)
-    course = BurstCourse(place, wanted * bursts, HandFinder())
-    course.typed = as_typed(labels or " ".join(known))
+    course = BurstCourse(place, wanted * bursts, HandFinder(), as_typed(labels or ",".join(known)))
     if not conduct(Lesson(course), settings.camera, pictures=is_asl([*known, *wanted])):
         raise SystemExit(1)

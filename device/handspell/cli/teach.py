@@ -138,8 +138,7 @@ def _from_camera(
     base = Classifier(model)
     course: Course
     if phrase is None:
-        course = LetterCourse(name, chosen_letters(letters, base), base, HandFinder())
-        course.typed = as_typed(letters)
+        course = LetterCourse(name, chosen_letters(letters, base), base, HandFinder(), as_typed(letters))
     else:
         course = SignCourse(name, phrase.strip(), is_command, HandFinder(), base)
     source = dataclasses.replace(settings.camera, source=camera or settings.camera.source)

@@ -107,10 +107,15 @@ class Profile:
         if sign and (sign.text == text or label not in self.labels):
             return replace(self, signs=tuple(other for other in self.signs if other is not sign))
         if label in self.labels:
-            return self._without_letters({label})
+            return self.without_letter(label)
         if not any(word.text == label for word in self.words):
             raise ProfileError(f"The profile has no letter, word or sign called {text!r}.")
         return replace(self, words=tuple(word for word in self.words if word.text != label))
+
+    def without_letter(self, label: str) -> "Profile":
+        if label not in self.labels:
+            raise ProfileError(f"The profile has no letter called {label!r}.")
+        return self._without_letters({label})
 
     def other_signs(self, text: str, is_command: bool) -> list[Sign]:
         """Those that stay if this one is taught. Raises ProfileError if it cannot be."""

@@ -1,7 +1,7 @@
 """What a lesson can collect, a few seconds at a time: letters and signs for a profile, and pictures for a data set."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -35,9 +35,11 @@ class LetterCourse(Course):
     take_seconds = 1.5
     is_still = True
 
-    def __init__(self, profile: str, letters: Sequence[str], base: Classifier, finder: HandFinder) -> None:
+    def __init__(
+        self, profile: str, letters: Sequence[str], base: Classifier, finder: HandFinder, typed: Mapping[str, str] = {}
+    ) -> None:
         store.load_or_new(profile)  # A profile that cannot be saved to is refused before the first take.
-        self.prompts = list(letters)
+        self.prompts, self.typed = list(letters), typed
         self._profile, self._base, self._tracker = profile, base, Tracker(finder)
         self._seen: list[tuple[Hand, float]] = []
 
@@ -114,8 +116,8 @@ class BurstCourse(Course):
     take_seconds = 3.0
     is_still = True
 
-    def __init__(self, folder: Path, labels: Sequence[str], finder: HandFinder) -> None:
-        self.prompts = list(labels)
+    def __init__(self, folder: Path, labels: Sequence[str], finder: HandFinder, typed: Mapping[str, str] = {}) -> None:
+        self.prompts, self.typed = list(labels), typed
         self._folder, self._tracker = folder, Tracker(finder)
         self.begin_take("")
 
