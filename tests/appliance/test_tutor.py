@@ -56,9 +56,9 @@ def test_another_word_or_the_same_one_teaches_nothing(tutor, frames):
         assert tutor.learn_correction(number, text) == [] and not store.load("anna").words
 
 
-@pytest.mark.parametrize(("text", "labels"), [("bwgg", "bgw"), ("bg", "bg"), ("bég", "bg")])
-def test_a_missed_extra_or_accented_letter_leaves_the_others_to_learn_from(tutor, frames, text, labels):
-    assert tutor.learn_correction(word(tutor, frames).id, text) == [text]
+@pytest.mark.parametrize(("text", "labels", "told"), [("bwgg", "bgw", "g"), ("bg", "bg", "bg"), ("bég", "bg", "bég")])
+def test_a_missed_extra_or_accented_letter_leaves_the_others_to_learn_from(tutor, frames, text, labels, told):
+    assert tutor.learn_correction(word(tutor, frames).id, text) == [told]
     assert store.load("anna").labels == list(labels)
 
 
