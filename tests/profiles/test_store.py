@@ -175,14 +175,14 @@ def test_the_profile_command_switches_exports_imports_and_deletes(home, tmp_path
     (home / "settings.toml").write_text("# mine\n[speech]\nrate = 200\n")
     save("Zoë")
     assert handspell("profile", "use", "ZOE\u0308").exit_code == 0
-    assert handspell("profile").stdout == "* zoë: a ñ\n    sign: Water, please\n"
+    assert handspell("profile").stdout == "* Zoë: a ñ\n    sign: Water, please\n"
     assert handspell("profile", "export", "zoë", tmp_path / "Bo.json").exit_code == 0
     assert "exists" in handspell("profile", "export", "zoë", tmp_path / "Bo.json").stderr
     assert handspell("profile", "import", tmp_path / "Bo.json").exit_code == 0
     assert "already" in handspell("profile", "import", tmp_path / "Bo.json").stderr
     for arguments in (["undo", "bo"], ["forget", "bo", "WATER, please"], ["delete", "zoë"]):
         assert handspell("profile", *arguments).exit_code == 0
-    assert handspell("profile", "list").stdout == "  bo: ñ\n"
+    assert handspell("profile", "list").stdout == "  Bo: ñ\n"
     assert "The profiles are: bo" in handspell("profile", "use", "zoë").stderr
     settings = load_settings()
     assert (settings.spelling.profile, settings.speech.rate, settings.problems) == ("", 200, ())

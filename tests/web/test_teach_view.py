@@ -3,6 +3,7 @@
 import itertools
 import threading
 import time
+import zipfile
 from functools import partial
 from pathlib import Path
 
@@ -17,10 +18,12 @@ from rendered_hand import spell
 from handspell.appliance.active_profile import use_profile
 from handspell.appliance.service import Command
 from handspell.appliance.settings import load_settings
+from handspell.evaluation.landmark_files import takes
 from handspell.hardware.camera import Frame
 from handspell.profiles import store
 from handspell.profiles.encoding import decode
 from handspell.profiles.profile import LetterTake, Profile
+from handspell.signs.sign import Sign
 
 SAVED = Path(__file__).parents[1] / "profiles" / "format-1.json"
 
@@ -67,9 +70,8 @@ def begin(page, name="Teach the alphabet"):
 def taught(name, *corrections):
     """Gives a profile the letter A, these corrections, and a sign."""
     points = np.ones((1, 21, 3), np.float32)
-    profile = Profile((LetterTake("a", points),), decode(SAVED.read_bytes(), SAVED).signs)
-    for label in corrections:
-        profile = profile.with_correction([LetterTake(label, points)])
+    letters = tuple(LetterTake(label, points, number) for number, label in enumerate(("a", *corrections)))
+    profile = Profile(letters, decode(SAVED.read_bytes(), SAVED).signs)
     return store.update(name, lambda _: profile)
 
 
@@ -101,9 +103,9 @@ def test_a_letter_is_taught_and_its_profile_exported_deleted_and_imported(box, p
     wait_for(lambda: box.words() == ["bwg", "bag"])
     assert (load_settings().spelling.profile, store.names()) == ("bo", ["bo"])
 
-    (tmp_path / "new.json").write_text('{"format": 2}')
+    (tmp_path / "new.json").write_text('{"format": 3}')
     page.locator("#profile-file").set_input_files(tmp_path / "new.json")
-    expect(page.locator("#notice")).to_contain_text("new: format 2")
+    expect(page.locator("#notice")).to_contain_text("new: format 3")
 
 
 def test_a_correction_is_learned_and_undone(box, page):
@@ -115,7 +117,7 @@ def test_a_correction_is_learned_and_undone(box, page):
     expect(page.locator("#notice")).to_contain_text("Learned your A")
     spell_bwg(box)
     press(page, "Teach")
-    press(page, "Undo the last correction (A)")
+    press(page, "Undo the last correction (bag)")
     expect(page.locator("#undo")).to_be_hidden()
     spell_bwg(box)
     expect(page.locator("#log")).to_have_text("bag bag bwg")
@@ -140,6 +142,59 @@ def test_a_sign_is_taught_with_its_phrase_as_text_and_a_lesson_can_be_stopped(bo
     assert box.service.modes.lesson.progress.number == 2
 
 
+def practise_bwg(box, page, monkeypatch):
+    monkeypatch.setattr("handspell.teaching.practice.words_for", lambda *_: ["bag"])
+    press(page, "Practise")
+    expect(page.locator("#prompt")).to_have_text("bag")
+    play(box, [*(rgb for rgb, _ in spell("bwg", size=SIZE)), *[showing(None)] * 20])
+    expect(page.locator("#verdict")).to_have_text("A was read as W.")
+
+
+def test_a_practice_is_marked_learned_from_saved_and_listed(box, page, monkeypatch, tmp_path):
+    practise_bwg(box, page, monkeypatch)
+    expect(page.locator("#marks li")).to_have_text(["b✓", "a✗ w", "g✓"])
+    expect(page.locator("#usual-form")).to_have_attribute("src", "letters/a.png")
+    audit(page)
+    press(page, "Stop", "#lesson")
+    expect(page.locator("#verdict")).to_contain_text("Learned from 1 of 1 words.")
+    page.get_by_label("A code for the signer").fill("S1")
+    with page.expect_download() as download:
+        press(page, "Save the joints")
+    zipfile.ZipFile(download.value.path()).extractall(tmp_path)
+    assert [(take.signer, take.text) for take in takes(tmp_path) if take.kind == "word"] == [("s1", "bag")]
+    press(page, "Close")
+    expect(page.locator("#practices tbody")).to_contain_text("67%")
+    expect(page.locator("#weak")).to_have_text("To work on: A")
+    expect(page.locator("#profile :checked")).to_have_text("Anna")
+    audit(page)
+
+    page.get_by_label("A letter to forget").select_option("b")
+    press(page, "Forget the letter")
+    press(page, "Forget", "#ask")
+    expect(button(page, "Teach B")).to_be_visible()
+    assert store.load("anna").labels == ["a", "g"]
+
+
+def test_a_learners_mistakes_are_not_learned(box, page, monkeypatch):
+    page.get_by_label("Learn my way of spelling").uncheck()
+    practise_bwg(box, page, monkeypatch)
+    press(page, "Stop", "#lesson")
+    expect(page.locator("#verdict")).to_contain_text("Learning is off")
+    assert not store.load("anna").words and len(store.load("anna").practices) == 1
+
+
+def test_a_sign_is_redone_without_retyping_and_a_long_phrase_fits_a_small_phone(box, page):
+    phrase = ("Could you please write down the name of my medicine? " * 4)[:200]
+    takes = decode(SAVED.read_bytes(), SAVED).signs[0].takes
+    store.update("anna", lambda profile: profile.with_sign(Sign(phrase, takes)))
+    page.set_viewport_size({"width": 320, "height": 568})
+    press(page, f"Redo {phrase}")
+    expect(page.locator("#prompt")).to_have_text(phrase)
+    for part in ("#prompt", "#cue", "#end-lesson"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
 def test_a_symbol_is_taught_in_a_lesson_that_number_mode_leaves_alone(box, page):
     box.owner.post("numbers", on=True)
     press(page, "@ At", "#teach")
@@ -162,7 +217,7 @@ def test_the_view_follows_another_profile_and_never_acts_on_one_that_it_did_not_
         use_profile("ben")
         if name == "Export":
             saved_as, content = downloaded(page, name)
-            assert (saved_as, decode(content.encode(), saved_as).labels) == ("anna.json", ["a"])
+            assert (saved_as, decode(content.encode(), saved_as).labels) == ("Anna.json", ["a"])
             break
         if name == "Forget":
             press(page, f"Forget {sign}")
@@ -245,5 +300,5 @@ def test_a_lesson_is_left_alone_by_another_phone_and_says_why_it_ended(box, page
 
 
 def test_a_viewer_cannot_teach_or_export(box):
-    for path in ("profiles", "profile-file", "lesson", "lesson/any"):
+    for path in ("profiles", "profile-file", "lesson", "lesson/any", "practice", "practice/any/set"):
         assert box.viewer.ask(f"/api/{path}").status == box.viewer.post(path).status == 403

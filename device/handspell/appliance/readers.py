@@ -66,7 +66,7 @@ def build_photo_reader(settings: Settings) -> PhotoReader:
     """Raises HandspellError if the model or the profile cannot be used."""
     reader = PhotoReader(settings.spelling.model_path)
     if profile := _profile(settings):
-        reader.classifier = personalised(reader.classifier, profile.letters)
+        reader.classifier = personalised(reader.classifier, profile.letters, profile.words)
     return reader
 
 

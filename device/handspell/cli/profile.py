@@ -35,7 +35,10 @@ def list_profiles() -> None:
             failed = True
             click.echo(printable(f"Error: {error}"), err=True)
             continue
-        click.echo(printable(f"{'*' if name == in_use else ' '} {name}: {' '.join(profile.labels) or 'no letters'}"))
+        star, letters = "*" if name == in_use else " ", " ".join(profile.labels) or "no letters"
+        click.echo(printable(f"{star} {store.title(name)}: {letters}"))
+        if profile.words:
+            click.echo(f"    words: {' '.join(dict.fromkeys(word.text for word in profile.words))}")
         for sign in profile.signs:
             click.echo(f"    {'command' if sign.is_command else 'sign'}: {sign.text}")
     if not store.names():
@@ -80,9 +83,9 @@ def delete(name: str) -> None:
 
 @command.command()
 @click.argument("name")
-@click.argument("text", metavar="LETTER|PHRASE")
+@click.argument("text", metavar="LETTER|WORD|PHRASE")
 def forget(name: str, text: str) -> None:
-    """Remove one letter or sign from a profile."""
+    """Remove one letter, word or sign from a profile."""
     store.existing_path(name)
     store.update(name, lambda profile: profile.without(text))
 

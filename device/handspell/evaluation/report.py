@@ -61,7 +61,7 @@ def _figures(results: list[Result], apart: Sequence[str], moving: Sequence[str])
     def in_dictionary(kind: str) -> list[Result]:
         return of("clip", kind, DICTIONARY) + of("sequence", kind, DICTIONARY)
 
-    numbers = of("clip", "number") + in_dictionary("number")
+    numbers = of("clip", "number") + of("sequence", "number") + in_dictionary("number")
     by_default = [result for result in numbers if not result.digits]
 
     def is_blank(result: Result) -> bool:

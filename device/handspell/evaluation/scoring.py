@@ -70,7 +70,7 @@ class Scorer:
     def results(self, folder: Path, photos: bool = True, signers: Sequence[str] | None = None) -> Iterator[Result]:
         recordings = [("", each) for each in (filed_recordings(folder) if photos else []) + listed_clips(folder)]
         recordings += [(DICTIONARY, clip) for clip in listed_clips(folder / DICTIONARY)]
-        recorded = [("", take) for take in takes(folder) if take.kind == "word"]
+        recorded = [("", take) for take in takes(folder) if take.kind in ("word", "number")]
         recorded += [(part, take) for part in (DICTIONARY, TALKING) for take in takes(folder, part)]
         if not recordings and not recorded:
             raise HandspellError(f"{folder}: nothing labelled here; expected SIGNER/LABEL/FILE, or a labels.csv")

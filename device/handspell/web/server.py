@@ -21,7 +21,7 @@ from handspell.appliance.settings import WebSettings
 from handspell.appliance.status import Status
 from handspell.events import Event
 from handspell.hardware.camera import Frame
-from handspell.web import controls, conversation, joining, lessons, streams, talking, teaching
+from handspell.web import controls, conversation, joining, lessons, practice, streams, talking, teaching
 from handspell.web.pairing import LOOPBACK
 from handspell.web.site import Site
 
@@ -48,6 +48,7 @@ ROUTES = {
     **talking.ROUTES,
     **teaching.ROUTES,
     **lessons.ROUTES,
+    **practice.ROUTES,
     "/(.*)": streams.Static,
 }
 log = logging.getLogger(__name__)

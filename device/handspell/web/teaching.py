@@ -58,7 +58,10 @@ class Profiles(Teaching):
         if action == "undo":
             await self.save(partial(store.update, self.target(), Profile.without_correction, self.seen))
         elif action == "forget":
-            without = partial(Profile.without, text=self.line("text", MAX_PHRASE))
+            if "letter" in self.fields():
+                without = partial(Profile.without_letter, label=self.line("letter", MAX_PHRASE))
+            else:
+                without = partial(Profile.without, text=self.line("text", MAX_PHRASE))
             await self.save(partial(store.update, self.target(), without, self.seen))
         else:
             name = self.line("name", _FILE_NAME_CHARACTERS)
@@ -91,6 +94,7 @@ def _view(alphabet: list[str]) -> dict[str, Any]:
     labels = dict.fromkeys([*alphabet, *profile.labels])
     return {
         "names": sorted(each for each, fault in faults.items() if not fault),
+        "titles": {each: store.title(each) for each in faults},
         "damaged": [
             {"name": each, "fault": fault, "version": store.revision_of(each)}
             for each, fault in faults.items()
@@ -101,7 +105,10 @@ def _view(alphabet: list[str]) -> dict[str, Any]:
         "version": version,
         "letters": [{"label": x, "shown": shown(x), "taught": x in profile.labels} for x in labels],
         "signs": [{"text": sign.text, "is_command": sign.is_command} for sign in profile.signs],
-        "corrected": [shown(t.label) for t in profile.letters if 0 < t.correction == profile.last_correction],
+        "corrected": [
+            *(shown(take.label) for take in profile.letters if 0 < take.correction == profile.last_correction),
+            *(word.text for word in profile.words if 0 < word.correction == profile.last_correction),
+        ],
     }
 
 

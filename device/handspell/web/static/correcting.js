@@ -8,11 +8,14 @@ const buttons = () => [...$("log").querySelectorAll(":not([hidden]) > button")];
 let captions, undoTimer;
 let undoable = []; // The ref of each line that was removed or joined, and which. The latest is last.
 
+// The letters that were put right, or else the word.
+const lessonOf = (learned) => (learned[0].length > 1 ? `from “${learned[0]}”` : `your ${learned.join(", ").toUpperCase()}`);
+
 // `line` is as the owner saw it. Empty text removes it.
 export async function correct({ ref, version }, text) {
   const send = () => change("correct", { ref, text }, { seen: version, patient: true });
   const answer = await captions.whileChanging(ref, text, send);
-  if (answer?.learned.length) notify(`Learned your ${answer.learned.join(", ").toUpperCase()}. You can undo this under Teach.`);
+  if (answer?.learned.length) notify(`Learned ${lessonOf(answer.learned)}. You can undo this under Teach.`);
   if (answer && !text) offerUndo([...undoable, { ref, was: "Removed" }]);
 }
 

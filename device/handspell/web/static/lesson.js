@@ -2,26 +2,29 @@
 
 import { change, get, request } from "./api.js";
 import { $, onPress, remembered, setText, sleep } from "./page.js";
+import { showPractice } from "./practice.js";
 
 const POLL_MILLISECONDS = 120;
 const ANSWER_MILLISECONDS = 3000;
-const OPENING = { phase: "countdown", prompt: "Lesson", number: 1, total: 1, cue: "One moment", verdict: "" };
+const OPENING = { phase: "countdown", title: "Lesson", number: 1, total: 1, cue: "One moment", verdict: "" };
 
 // Kept for this tab alone, so that the lesson comes back after a reload.
 const remember = (id) => remembered("lesson", id, "sessionStorage");
 let lesson = { id: remember() };
 
 function show(progress) {
-  const { phase, prompt, picture, number, total, kept, cue, verdict } = Object.assign(lesson, progress);
+  const { phase, title, picture, number, total, kept, cue, verdict } = Object.assign(lesson, progress);
   $("lesson").dataset.phase = phase;
-  setText($("prompt"), prompt);
+  setText($("prompt"), title);
+  $("prompt").style.setProperty("--letters", title.length);
+  showPractice(lesson);
   setText($("cue"), cue);
   setText($("verdict"), verdict);
   setText($("step"), `${number} of ${total}`);
   Object.assign($("steps"), { max: total, value: phase === "done" ? kept : number - 1 });
   $("usual-form").hidden = !picture;
   if (picture && !$("usual-form").src.endsWith(`/${picture}.png`)) $("usual-form").src = `letters/${picture}.png`;
-  setText($("end-lesson"), phase === "done" ? "Close" : "Stop");
+  setText($("end-lesson"), ["done", "learning"].includes(phase) ? "Close" : "Stop");
 }
 
 function trouble({ status, message }) {
@@ -51,8 +54,8 @@ function pause() {
 export const hasLesson = () => Boolean(lesson.id);
 export const resumeLesson = () => follow(lesson.id);
 
-export async function beginLesson(fields, seen) {
-  follow((await change("lesson", fields, { seen })).id);
+export async function beginLesson(fields, seen, kind = "lesson") {
+  follow((await change(kind, fields, { seen })).id);
 }
 
 $("lesson").onclose = () => {
@@ -61,6 +64,12 @@ $("lesson").onclose = () => {
   lesson = {};
   remember("");
   $("sight").prepend($("frame"));
+};
+// A practice stays open when it is stopped, to show what came of it.
+$("end-lesson").onclick = (event) => {
+  if (!lesson.practice || !["countdown", "recording"].includes(lesson.phase)) return;
+  event.preventDefault();
+  return change(`lesson/${lesson.id}/stop`);
 };
 onPress($("skip"), () => change(`lesson/${lesson.id}/skip`, {}, { seen: lesson.number }));
 addEventListener("pagehide", pause);
