@@ -27,7 +27,7 @@ def beak(moves: Choreography) -> None:
 def grasp(moves: Choreography) -> None:
     """As MILK and BOY: all four fingers close, and the wrist does not nod."""
     random = moves.random
-    first, second = moves.one_of(["5o", "bo", "co", "cs", "5s", "bm"])
+    first, second = tuple(moves.one_of(["5o", "bo", "co", "cs", "5s", "bm"]))
     opened = moves.upright(first).moved(yaw=random.uniform(-110, 20), pitch=random.uniform(-5, 40))
     _repeat(moves, opened, opened.shaped_towards(moves.form(second), 1))
 

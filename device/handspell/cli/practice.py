@@ -14,6 +14,7 @@ from handspell.text import printable
 
 if TYPE_CHECKING:
     from handspell.profiles.record import Practised
+    from handspell.teaching.practice import Practice
 
 _PRACTICES_SHOWN = 10
 _BAR_CHARACTERS = 20
@@ -96,7 +97,7 @@ def practise(
     practice = Practice(name, reader, learn, chosen, saved if video else None)
     source = dataclasses.replace(settings.camera, source=camera or settings.camera.source)
     with contextlib.ExitStack() as at_the_end:
-        at_the_end.callback(lambda: practice.conclude() and click.echo(printable(practice.conclude())))
+        at_the_end.callback(_conclude, practice)
         if saved:
             at_the_end.callback(lambda: saved.save_joints(practice.takes, practice.picture_size, model))
             at_the_end.callback(saved.close)
@@ -111,6 +112,11 @@ def practise(
     if not name:
         click.echo("To have the box learn from you, and keep your progress, add --profile NAME.", err=True)
     return True
+
+
+def _conclude(practice: "Practice") -> None:
+    if outcome := practice.conclude():
+        click.echo(printable(outcome))
 
 
 def _show(practices: Sequence["Practised"], most: int | None) -> None:

@@ -4,7 +4,6 @@ import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 
@@ -118,7 +117,9 @@ def align(text: str, steps: Sequence[Step], labels: Sequence[str], asl: bool) ->
     if not all(tokens := [each.part.token or BLANK for each in made]) or tokens[:1] == [AGAIN]:
         return Alignment(text, tuple(made), (), (), extra)
     names = [*TOKENS, *labels]
-    shapes = tuple(names[token] for token in accumulate(tokens, lambda last, new: last if new == AGAIN else new))
+    shapes: Shapes = ()
+    for token in tokens:
+        shapes += shapes[-1:] if token == AGAIN else (names[token],)
     rivals = [Rival(shapes[:n] + shapes[n + 1 :], -each.odds, each.is_again) for n, each in enumerate(made)]
     for place in np.unique(path[apart]):
         odds = (emissions - blank[:, None])[apart & (path == place)].max(0)

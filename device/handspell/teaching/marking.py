@@ -55,9 +55,10 @@ class Attempt:
     @cached_property
     def marks(self) -> list[Mark]:
         marks: list[Mark] = []
-        for _, first, last, start, end in Levenshtein.opcodes(self.text, self.read):
-            wanted, read = self.text[first:last], self.read[start:end]
-            skills = skills_in(self.text)[first:last]
+        for block in Levenshtein.opcodes(self.text, self.read):
+            asked = slice(block.src_start, block.src_end)
+            wanted, skills = self.text[asked], skills_in(self.text)[asked]
+            read = self.read[block.dest_start : block.dest_end]
             for place in range(max(len(wanted), len(read))):
                 marks.append(Mark(wanted[place : place + 1], read[place : place + 1], skills[place] if wanted else ""))
         # Of two letters alike, it is the second that was missed.

@@ -107,15 +107,17 @@ class Practice(Course):
             self._quiet_for = seconds - self._busy_at
             if self._film:
                 self._film.add(rgb, seconds)
+            if self._is_quiet and self._words and not self.is_take_over and not self._reader.hand:
+                self.begin_take(self._prompt)  # A lone letter is someone trying out the form that they were shown.
         return self._reader.hand
 
     @property
     def is_take_over(self) -> bool:
-        if self._quiet_for < _QUIET_SECONDS[self._reader.hand is not None]:
-            return False
-        if len(self.spelled) == 1 and len(self._prompt) > 1 and not self._reader.hand:
-            self._words = []  # A lone letter is someone trying out the form that they were shown.
-        return len(self.spelled) >= min(len(self._prompt), 2)
+        return self._is_quiet and len(self.spelled) >= min(len(self._prompt), 2)
+
+    @property
+    def _is_quiet(self) -> bool:
+        return self._quiet_for >= _QUIET_SECONDS[self._reader.hand is not None]
 
     def cut_short(self) -> bool:
         self._note(self._reader.finish())
