@@ -26,6 +26,7 @@ from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker
 
 _LEAST_HELD_SECONDS = 0.5
+_WORDS_CHECKED = 3  # The camera waits meanwhile, and so does the service's watchdog.
 PICTURES_A_BURST = 12
 _NO_HAND = "The hand was not in view for long enough."
 
@@ -62,7 +63,9 @@ class LetterCourse(Course):
         def with_take(profile: Profile) -> Profile:
             if other := Lookalikes([old for old in profile.letters if not old.correction]).of(take):
                 raise TakeError(f"That {self.title(prompt)} cannot be told from your {shown(other)}.")
-            if profile.words and (word := WordTeacher(self._base.path).word_spoiled_by([take], profile)):
+            if profile.words and (
+                word := WordTeacher(self._base.path).word_spoiled_by([take], profile, _WORDS_CHECKED)
+            ):
                 raise TakeError(
                     f"That {self.title(prompt)} would make your {word!r} worse. Make it as you do in a word."
                 )

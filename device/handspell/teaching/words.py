@@ -12,7 +12,7 @@ from handspell.clips.keyframes import frames_like
 from handspell.labels import clean_label
 from handspell.profiles import store
 from handspell.profiles.distance import Lookalikes
-from handspell.profiles.profile import LetterTake, Profile
+from handspell.profiles.profile import MAX_WORDS, LetterTake, Profile
 from handspell.profiles.words import MAX_FRAMES_A_FORM, Form, WordTake
 from handspell.revisions import StaleError
 from handspell.spelling.alignment import Alignment, Made
@@ -81,13 +81,13 @@ class WordTeacher:
     def rehearsal(self, profile: Profile) -> Rehearsal:
         return Rehearsal(profile, self.base, self._language)
 
-    def word_spoiled_by(self, takes: Sequence[LetterTake], profile: Profile) -> str | None:
-        """One of the profile's words that these posed letters would make worse."""
+    def word_spoiled_by(self, takes: Sequence[LetterTake], profile: Profile, most: int = MAX_WORDS) -> str | None:
+        """One that these posed letters would make worse, of the `most` newest words in which they change a shape."""
         if not profile.words:
             return None
         before, after = self.rehearsal(profile), self.rehearsal(profile.with_letters(takes))
         changed = [word for word in profile.words if before.shapes_in(word) != after.shapes_in(word)]
-        return next((word.text for word in changed if after.spoiled([word], before)), None)
+        return next((word.text for word in changed[-most:] if after.spoiled([word], before)), None)
 
     def _teach_once(self, name: str, takes: Sequence[WordTake]) -> Learned:
         seen = store.revision_of(name)
