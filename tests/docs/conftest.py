@@ -31,7 +31,7 @@ def samples(tmp_path_factory):
     film(islice(spell("~", fps=FPS, size=SIZE), 6, 13), "water-1.mp4", "water-2.mp4", "water-3.mp4")
     place("recordings/labels.csv").write_text(*blocks("docs/commands.md", "csv"))
     # These have only to exist, for commands that are parsed and not run.
-    for name in "DATA", "greek", "other-signers", ".cache/folds", ".cache/all-folds":
+    for name in "DATA", "greek", "our-set", "other-signers", ".cache/folds", ".cache/all-folds":
         place(name).mkdir()
     place("before.json").touch()
     return folder
