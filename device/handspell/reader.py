@@ -17,6 +17,7 @@ from handspell.signs.sign import Sign
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
+from handspell.spelling.two_handed import TwoHandedCheck
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.model import ModelPath
@@ -60,6 +61,7 @@ class Reader:
         self._second = SecondHand(self.finder)
         self.speller = Speller(Classifier(model), None)
         self.arbiter = SignArbiter(self.speller)
+        self._two_handed = TwoHandedCheck(self.speller, self._second.search)
         self.set_words(words)
         self.digits = digits
         self._built_in: list[BuiltInSigns] = []
@@ -84,12 +86,12 @@ class Reader:
             events = self.speller.discard()
             events += [replace(event, time=seconds) for seen in earlier for event in self.arbiter.feed(*seen)]
         other = self._second.update(rgb, seconds, hand if self.arbiter.wants_other_hand else None)
-        return events + self.arbiter.feed(hand, seconds, other)
+        return self._two_handed.after_frame(events + self.arbiter.feed(hand, seconds, other), rgb, hand)
 
     def finish(self) -> list[Event]:
         """Ends the word in progress. The next frame may be from another clip, on another clock."""
         self.tracker.reset()
-        return self.speller.finish()
+        return self._two_handed.checked(self.speller.finish())
 
     def discard(self) -> list[Event]:
         """As `finish`, but drops the word."""
