@@ -26,7 +26,7 @@ from handspell.vision.second_hand import SecondHand
 from handspell.vision.tracker import Tracker
 
 _TOO_DARK = 28
-_SMALLEST_CROP = 48
+_SMALLEST_CROP, _SMALLEST_COLOURLESS_CROP = 48, 96
 # So many frames in a row, each so many seconds after the last, are timed in another unit.
 _SPARSE_FRAMES, _SPARSE_SECONDS = 5, 4.0
 _WRONG_UNIT = "frames are seconds apart: are their times in milliseconds?"
@@ -68,6 +68,7 @@ class Reader:
         self.set_signs(signs, built_in_signs)
         self._longest_side = self._sparse_frames = 0
         self._seconds = math.inf
+        self._is_faint = False  # The hand, as last seen, was too small to read without colour.
 
     def feed(self, rgb: np.ndarray, seconds: float) -> list[Event]:
         """Does the work for one HxWx3 uint8 frame. `seconds` is its timestamp, which must not go back."""
@@ -80,18 +81,25 @@ class Reader:
         if self._sparse_frames == _SPARSE_FRAMES:
             warnings.warn(f"Nothing can be read, as {_WRONG_UNIT}", RuntimeWarning, stacklevel=2)
         hand = self.tracker.update(rgb, seconds, self.speller.spelling)
+        if hand is not None:
+            self._is_faint = self.tracker.colourless and hand.region.size < _SMALLEST_COLOURLESS_CROP
         events: list[Event] = []
         if (earlier := self.tracker.handover) is not None:
             # The letters so far were another hand's, and this one may have begun before it was noticed.
             events = self.speller.discard()
             events += [replace(event, time=seconds) for seen in earlier for event in self.arbiter.feed(*seen)]
         other = self._second.update(rgb, seconds, hand if self.arbiter.wants_other_hand else None)
-        return self._two_handed.after_frame(events + self.arbiter.feed(hand, seconds, other), rgb, hand)
+        events += self.arbiter.feed(hand, seconds, other)
+        return self._doubted(self._two_handed.after_frame(events, rgb, hand))
 
     def finish(self) -> list[Event]:
         """Ends the word in progress. The next frame may be from another clip, on another clock."""
         self.tracker.reset()
-        return self._two_handed.checked(self.speller.finish())
+        return self._doubted(self._two_handed.checked(self.speller.finish()))
+
+    def _doubted(self, events: list[Event]) -> list[Event]:
+        """A faint hand is often lost for a letter or two, and what is left of the word may be a word."""
+        return [replace(event, kind="unsure") if self._is_faint and event.kind == "word" else event for event in events]
 
     def discard(self) -> list[Event]:
         """As `finish`, but drops the word."""
@@ -153,4 +161,6 @@ class Reader:
         if self.hand is None:
             return "too dark" if self.tracker.scene.brightness < _TOO_DARK else None
         size = self.hand.region.size
-        return "move back" if size > 1.15 * self._longest_side else "move closer" if size < _SMALLEST_CROP else None
+        if size < _SMALLEST_CROP or self._is_faint:
+            return "move closer"
+        return "move back" if size > 1.15 * self._longest_side else None

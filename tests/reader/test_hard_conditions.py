@@ -160,6 +160,26 @@ def test_bad_light_gives_the_word(light):
     assert read(((LIGHTS[light](rgb), t) for rgb, t in spell("world", fps=15)), literal=True) == "world"
 
 
+def gloved(rgb):
+    blue = cv2.transform(rgb, np.outer((0.4, 0.75, 1.3), (0.3, 0.59, 0.11)))
+    return np.where((rgb != WALL).any(2, keepdims=True), blue, rgb)
+
+
+def test_a_blue_glove_is_read_and_so_is_a_bare_hand_after_it():
+    first = [(gloved(rgb), seconds) for rgb, seconds in spell("world", fps=15)]
+    then = [(rgb, first[-1][1] + 0.5 + seconds) for rgb, seconds in spell("table", fps=15)]
+    assert read(first + then) == "world table"
+
+
+def test_a_small_hand_with_no_colour_gives_a_hint_and_an_unsure_word():
+    reader, events, hints = Reader(), [], set()
+    for rgb, seconds in spell("lab", fps=15):
+        events += reader.feed(LIGHTS["grey"](cv2.resize(rgb, (160, 120), interpolation=cv2.INTER_AREA)), seconds)
+        hints.add(reader.hint)
+    assert [(e.kind, e.text) for e in events + reader.finish() if e.kind != "partial"] == [("unsure", "lab")]
+    assert "move closer" in hints
+
+
 @pytest.mark.parametrize("fps", [30, 15, 8, 4])
 def test_uneven_frames_give_the_word_and_no_growing_delay(fps):
     performance = Performance("world world world", letters_per_second=1.2)

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from handspell.vision.choice import Choice
+from handspell.vision.colours import is_blue, is_colourless, may_hold_glove, swapped, tinted
 from handspell.vision.finder import HandFinder, prominence, widest_view
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import MIN_PRESENCE
 from handspell.vision.lookback import Lookback, TimedHand
 from handspell.vision.motion import HandMotion, SceneMotion
-from handspell.vision.palms import MIN_SCORE, Palm
+from handspell.vision.palms import MIN_SCORE, Palm, View
 from handspell.vision.region import GOOD_FIT, Region
 from handspell.vision.search import EAGER, IDLE, JUST_LOST_SECONDS, Search
 
@@ -47,6 +48,8 @@ class Tracker:
         self._placed_at = self._hand_moved_at = -math.inf
         self._settled = False
         self._usual_presence = 0.0
+        self.colourless = False
+        self._gloved = False  # Red and blue are swapped, in which a bare hand is the blue one.
 
     @property
     def scene(self) -> SceneMotion:
@@ -54,7 +57,8 @@ class Tracker:
 
     def update(self, rgb: np.ndarray, seconds: float, spelling: bool = False) -> Hand | None:
         """The signing hand: the same object again if it has not changed. While `spelling`, it keeps its place."""
-        self.handover = None
+        before, self.handover, self.colourless = self.hand, None, is_colourless(rgb)
+        rgb = tinted(rgb) if self.colourless else swapped(rgb) if self._gloved else rgb
         self._choice.advance(seconds, spelling)
         self._search.distraction = self._choice.distraction
         self._track(rgb, seconds, spelling)
@@ -63,6 +67,8 @@ class Tracker:
             if self._choice.is_lifeless(self._search.sees_motion(seconds)):
                 self._give_up(rgb, seconds)
         self._lookback.add(rgb, seconds, self.hand)
+        if self.hand is not None and self.hand is not before and is_blue(rgb, self.hand):
+            self._gloved, self._settled = not self._gloved, False
         return self.hand
 
     def _track(self, rgb: np.ndarray, seconds: float, spelling: bool) -> None:
@@ -142,7 +148,9 @@ class Tracker:
         palms = self._stirring_palms(rgb)
         if self._search.is_due(rgb, seconds, EAGER, None) or just_lost:
             lost = self._last_region if seconds - self._placed_at < JUST_LOST_SECONDS else None
-            palms += self._finder.detector.detect(rgb, self._search.next_view(rgb, seconds, lost))
+            palms += self._finder.detector.detect(rgb, view := self._search.next_view(rgb, seconds, lost))
+            if not palms and not self.shed and self._search.turns % 2:
+                self._search_for_glove(rgb, view)
         if not palms:
             return
         palms = [palm for palm in palms if self._choice.admits(rgb, palm.region)]
@@ -151,6 +159,14 @@ class Tracker:
         else:
             self._take_up(rgb, seconds, self._finder.confirm(rgb, palms), spelling)
         self._hand_moved_at = seconds
+
+    def _search_for_glove(self, rgb: np.ndarray, view: View) -> None:
+        """One that is found is taken up in the next frame."""
+        if may_hold_glove(rgb, self._search.moving or view.region):
+            other = swapped(rgb)
+            hand = self._finder.confirm(other, self._finder.detector.detect(other, view))
+            if hand and is_blue(rgb, hand):
+                self._gloved, self._next_region = not self._gloved, hand.region
 
     def _search_for_rival(self, rgb: np.ndarray, seconds: float, hand: Hand, spelling: bool) -> None:
         """The hand that we follow may be the resting one, a listener's, or a picture."""
