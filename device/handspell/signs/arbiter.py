@@ -19,7 +19,7 @@ _SETTLE_SECONDS = 0.4  # with no better match, before a sign is said
 _LAPSE_SECONDS = 0.25  # with no more of a sign, before spelling resumes
 _AGAIN_SECONDS = 1.0  # the same phrase sooner than this is one sign with a pause in it
 _ALONE_SECONDS = 1.0  # in view before or after a sign, for a hand that was raised only to make it
-_GLIMPSE_SECONDS = 0.5
+_GLIMPSE_SECONDS = 0.8
 # The longer a hand moves about, the likelier it resembles a sign by chance. Over this span it needs more confidence.
 _VISIT_SECONDS = (2.0, 4.0)
 _CHANCE_SECONDS = 0.55  # for which any hand may be somewhat like a sign
