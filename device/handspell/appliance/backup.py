@@ -27,7 +27,7 @@ MAX_FILES = 500
 _MANIFEST = "handspell-backup.json"
 _PERSONAL = re.compile(r"settings\.toml|(words|phrases)\.txt|(profiles|models)/[^./\\:][^/\\:]{0,200}\.(json|tflite)")
 # They say how this box is reached and what is plugged into it. Another box's could lock its owner out.
-_KEPT = {"web": ("enabled", "port", "address"), "camera": ("source",), "speech": ("card",)}
+_KEPT = {"web": ("enabled", "port", "address"), "camera": ("source",), "speech": ("card",), "hearing": ("microphone",)}
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError, OSError)
 log = logging.getLogger(__name__)
 type Files = dict[str, bytes]

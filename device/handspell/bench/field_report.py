@@ -18,7 +18,6 @@ from handspell.appliance.settings.schema import KEYS
 from handspell.bench.trial import run_trial
 from handspell.errors import HandspellError
 from handspell.hardware import pins
-from handspell.hardware.camera import is_file
 from handspell.media import DEMO_CLIP
 from handspell.state import state_dir
 
@@ -26,7 +25,7 @@ FORMAT = 1
 BENCH_SECONDS = 15
 _SYSTEM_PACKAGES = ("espeak-ng", "libcamera[0-9]*", "network-manager", "python3-lgpio", "python3-picamera2", "systemd")
 _LEFT_OUT = "(left out)"
-_OUR_WORDS = {"speech.speak", "display.driver"}
+_OUR_WORDS = {"speech.speak", "speech.natural", "display.driver"}
 
 
 def gather(settings: Settings, checks: list[Check]) -> dict[str, Any]:
@@ -55,6 +54,7 @@ def gather(settings: Settings, checks: list[Check]) -> dict[str, Any]:
 def _benchmark(settings: Settings) -> dict[str, Any]:
     """On the bundled clip, with the shipped models, so that boards can be compared."""
     settings = settings.changed("camera", source=str(DEMO_CLIP)).changed("spelling", profile="", model="")
+    settings = settings.changed("hearing", microphone="none")
     try:
         with acquire_hardware():
             return run_trial(settings, BENCH_SECONDS, time.monotonic()) | {"source": DEMO_CLIP.name}
@@ -64,10 +64,10 @@ def _benchmark(settings: Settings) -> dict[str, Any]:
 
 def _private_texts(settings: Settings) -> list[str]:
     """Folders hold the user's name, and a file's name may be a word. The longest comes first."""
-    source, card = settings.camera.source, settings.speech.card
-    texts = [str(state_dir()), str(Path.home()), *([card] if ":" in card else [])]
-    if is_file(source):
-        texts += [str(source), Path(str(source)).name]
+    texts = [str(state_dir()), str(Path.home())]
+    for source in map(str, (settings.camera.source, settings.hearing.microphone, settings.speech.card)):
+        if not re.fullmatch(r"\w+", source):  # Neither a card's name nor a camera's number.
+            texts += [source, Path(source).name]
     return sorted((text for text in texts if len(text) > 1), key=len, reverse=True)
 
 

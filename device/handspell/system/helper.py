@@ -18,6 +18,10 @@ from handspell.system.network import ANSWER_SECONDS, Keeper
 PATIENCE_SECONDS = 10
 
 
+def _after_answering(*command: str) -> None:
+    threading.Timer(ANSWER_SECONDS, run, command).start()
+
+
 class Helper:
     def __init__(self, places: Places) -> None:
         self._places = places
@@ -67,7 +71,7 @@ class Helper:
             case actions.Restart() | actions.ShutDown():
                 self._refuse_during_update()
                 verb = "reboot" if isinstance(action, actions.Restart) else "poweroff"
-                threading.Timer(ANSWER_SECONDS, run, ("systemctl", verb)).start()
+                _after_answering("systemctl", verb)
             case actions.Erase():
                 self.identity.change(erasing=True, stays_hotspot=False, password=new_password())
                 self.keeper.scan()

@@ -131,10 +131,11 @@ class Keeper:
             self._nearby = others or self._nearby
             if not radio.is_usable:
                 manager.switch_radio_on()
-        if seen.mode != "none":
+        usable = radio if radio and radio.is_usable else None
+        if seen.mode != "none" or not usable:  # The wait for a network begins once the radio can look for one.
             self._connected_at = time.monotonic()
         self._seen = replace(seen, nearby=tuple(self._nearby))
-        return radio if radio and radio.is_usable else None
+        return usable
 
     def _tend(self, manager: nm.NetworkManager, radio: nm.Device) -> None:
         now, profiles = time.monotonic(), manager.wifi_profiles()

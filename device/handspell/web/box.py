@@ -67,6 +67,7 @@ class Arrival(Change):
 class Guided(Change):
     async def apply(self) -> None:
         await in_thread(partial(note_progress, guided=True))
+        await self.site.end_conversation()  # The trial's words go, and the microphone is off again.
 
 
 class Box(Handler):

@@ -42,6 +42,9 @@ _LABELS = {
     "web.conversation_minutes": "Minutes of quiet that end a conversation; 0 is never",
     "mqtt.host": "Broker to send every caption to; empty for none",
     "mqtt.tls": "Encrypt",
+    "web.share_replies": "Show viewers what the other person says and types",
+    "mqtt.share_replies": "Also send what the other person says and types",
+    "mqtt.discovery": "Home Assistant's discovery topic; empty for none",
 }
 
 
@@ -62,8 +65,9 @@ def _field(name: str, settings: Settings) -> dict[str, Any]:
     if name == SECRET:
         return field | {"kind": "password", "value": "", "is_set": bool(value)}
     # ALSA takes a device's name as a small program, so only a card that is there may be named.
-    if name == "speech.card":
-        return field | {"kind": "choice", "choices": list(dict.fromkeys(["auto", *alsa.playback_cards(), value]))}
+    if name in ("speech.card", "hearing.microphone"):
+        cards = alsa.cards("pcm0p") if section == "speech" else ["none", *alsa.cards("pcm0c")]
+        return field | {"kind": "choice", "choices": list(dict.fromkeys(["auto", *cards, value]))}
     match inspect.type_info(KEYS[section][key]):
         case inspect.BoolType():
             return field | {"kind": "checkbox"}

@@ -1,0 +1,1 @@
+from fakes.appliance import air, appliance  # noqa: F401 (fixtures)
