@@ -1,6 +1,6 @@
 """A template for python-dbusmock: its NetworkManager, taught about passwords, unsaved profiles and power cuts.
 
-The system's Python runs this. scripts/check-first-start has the real NetworkManager, on simulated radios.
+The system's Python runs this. scripts/check-wifi has the real NetworkManager, on simulated radios.
 """
 
 import itertools
@@ -16,7 +16,7 @@ ACTIVE = "/org/freedesktop/NetworkManager/ActiveConnection"
 SECURITY = "802-11-wireless-security"
 numbers = itertools.count(1)
 passwords, profiles, saved = {}, {}, {}
-now = {"profile": None, "activation": None}
+now = {"profile": None, "activation": None, "on_move": lambda: None, "on_save": lambda: None}
 
 
 def load(mock, parameters):
@@ -32,6 +32,10 @@ def name_of(settings):
     return bytes(settings["802-11-wireless"]["ssid"]).decode()
 
 
+def brief(settings):
+    return [name_of(settings), settings.get(SECURITY, {}).get("psk", "")]
+
+
 def add(settings):
     path = f"{stock.SETTINGS_OBJ}/{next(numbers)}"
     methods = [
@@ -42,7 +46,7 @@ def add(settings):
     now["mock"].AddObject(path, stock.CSETTINGS_IFACE, {}, methods)
     profile, profiles[path] = dbusmock.get_object(path), settings
     profile.read = lambda: {part: values for part, values in profiles[path].items() if part != SECURITY}
-    profile.update = lambda new: (profiles.update({path: new}), saved.update({path: new}))
+    profile.update = lambda new: (profiles.update({path: new}), saved.update({path: new}), now["on_save"]())
     profile.delete = lambda: (delete(path), autoconnect())
     list_profiles()
     return path
@@ -51,6 +55,7 @@ def add(settings):
 def delete(path):
     del profiles[path]
     saved.pop(path, None)
+    now["on_save"]()
     now["mock"].RemoveObject(path)
     list_profiles()
     if now["profile"] == path:
@@ -67,6 +72,7 @@ def disconnect():
         now["mock"].RemoveObject(now["activation"])
     now.update(profile=None, activation=None)
     now["mock"].SetDeviceDisconnected(RADIO)
+    now["on_move"]()
 
 
 def activate(path):
@@ -79,6 +85,7 @@ def activate(path):
         now["mock"].AddObject(activation, stock.ACTIVE_CONNECTION_IFACE, facts, [])
         now["mock"].SetDeviceActive(RADIO, activation)
         now.update(profile=path, activation=activation)
+        now["on_move"]()
     return activation
 
 
@@ -122,8 +129,5 @@ def StartAfresh(self):
 
 @dbus.service.method(dbusmock.MOCK_IFACE, out_signature="s")
 def Describe(self):
-    def brief(settings):
-        return [name_of(settings), settings.get(SECURITY, {}).get("psk", "")]
-
     active = profiles.get(now["profile"])
     return json.dumps({"on": active and brief(active), "saved": [*map(brief, saved.values())], "count": len(profiles)})

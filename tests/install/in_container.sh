@@ -7,6 +7,9 @@ set -Eeuo pipefail
 }
 trap '{ echo "FAILED at line $LINENO: $BASH_COMMAND"; journalctl -u handspell -n 30 --no-pager; } >&2' ERR
 
+# shellcheck source=tests/install/container.sh
+source /source/tests/install/container.sh
+
 CHECKOUT='/home/pi/hand spell'
 CONFIG=/boot/firmware/config.txt
 STATE=/var/lib/handspell
@@ -36,14 +39,10 @@ fresh_checkout() {
     chmod -R go= "$CHECKOUT"
 }
 
-# Debian lacks Raspberry Pi's packages, so apt is offered stand-ins.
 offer_package() {
     local tree=/srv/$1
-    install -Dm 644 "/source/tests/install/stand_ins/$1.py" -t "$tree/usr/lib/python3/dist-packages"
-    mkdir "$tree/DEBIAN"
-    printf '%s\n' "Package: python3-$1" 'Version: 1' 'Architecture: all' "Depends: $2" 'Maintainer: Handspell' \
-        'Description: stand-in' | tee "$tree/DEBIAN/control" >>/srv/Packages
-    dpkg-deb --build "$tree" >/dev/null
+    build_stand_in "$1" /srv
+    cat "$tree/DEBIAN/control" >>/srv/Packages
     printf 'Filename: %s\nSize: %s\nSHA256: %.64s\n\n' \
         "$1.deb" "$(stat -c %s "$tree.deb")" "$(sha256sum <"$tree.deb")" >>/srv/Packages
 }
@@ -56,8 +55,8 @@ pose_as_pi() {
     useradd --create-home --groups audio,video,gpio,i2c pi
     echo 'pi ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/pi
     echo "127.0.1.1 $HOSTNAME" >>/etc/hosts
-    offer_package picamera2 'python3-numpy, python3-pil'
-    offer_package lgpio python3
+    offer_package picamera2
+    offer_package lgpio
     echo 'deb [trusted=yes] copy:/srv ./' >/etc/apt/sources.list.d/stand-ins.list
     # A sound card that notes the length of each sound.
     echo 'pcm.!default { type file; slave.pcm { type null }; file "|wc -c >>/run/handspell/heard" }' >/etc/asound.conf
