@@ -76,7 +76,7 @@ def first_boot():
     step("a new box opens a hotspot, which a phone joins, and where it answers to a name of its own")
     now = phone_reaches_hotspot()
     assert now.host == f"{now.hotspot_name}.local"
-    assert [(each.name, each.security) for each in now.network.nearby] == [(NAME, "wpa2")]
+    assert [(each.name, each.security) for each in now.network.nearby] == [(NAME, "wpa2")], now.network
     step("a wrong password brings the hotspot back, and is not saved")
     ask(actions.Join(NAME, "not the password"))
     assert "Check the password" in phone_reaches_hotspot().network.problem
@@ -114,9 +114,9 @@ def third_boot():
 
 if sys.argv[1] == "lay_out":
     lay_out()
+    start_router()
     sys.exit()
 
-start_router()
 eventually(SOCKET.exists)
 [first_boot, second_boot, third_boot][int(BOOT[1]) - 1]()
 print("Cutting the power.", flush=True)

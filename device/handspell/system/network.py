@@ -141,7 +141,7 @@ class Keeper:
         now, profiles = time.monotonic(), manager.wifi_profiles()
         known = [profile for profile in profiles if profile.label not in (HOTSPOT, TRIAL)]
         self._delete(manager, TRIAL)  # Left by a helper that was stopped in mid-change.
-        if self._wants_scan:
+        if self._wants_scan or self._seen.mode == "none":
             self._wants_scan = False
             manager.scan(radio)
         if self._seen.mode != "hotspot":
