@@ -54,7 +54,7 @@ def installer():
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="shellcheck is not installed")
 def test_scripts_pass_shellcheck():
-    scripts = ["install.sh", ".ci/run", *REPOSITORY.glob("scripts/*"), *REPOSITORY.glob("tests/**/*.sh")]
+    scripts = ["install.sh", ".ci/run", "systemd/maintain", *REPOSITORY.glob("scripts/*"), *REPOSITORY.glob("tests/**/*.sh")]
     subprocess.run(["shellcheck", "--external-sources", *scripts], cwd=REPOSITORY, check=True)
 
 
@@ -133,6 +133,12 @@ def test_it_pairs_only_after_a_yes_at_a_terminal(tmp_path, typed, pairs):
     result = subprocess.run(command, capture_output=True, check=True, timeout=30, **source)
     os.close(keyboard), os.close(terminal)
     assert result.stdout.endswith(b"handspell pair\n") == pairs
+
+
+def test_an_image_starts_nothing_and_an_appliance_runs_no_command_of_ours_as_root(installer):
+    plain, appliance, image = (installer("--dry-run", *more).stdout for more in ([], ["--appliance"], ["--image"]))
+    assert "handspell download" not in plain and "systemctl restart" in appliance
+    assert "install_units" in image and "systemctl" not in image and "handspell doctor" not in appliance + image
 
 
 def test_uninstall_leaves_the_state(installer):

@@ -1,4 +1,5 @@
 import configparser
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -27,8 +28,17 @@ def test_systemd_knows_every_key(tmp_path, key, valid):
 
 
 @needs_systemd
-def test_exposure_is_at_most_four():
-    subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=40", UNIT], check=True)
+def test_systemd_knows_every_key_of_the_other_units(tmp_path):
+    for unit in UNIT.parent.glob("handspell-*"):
+        (tmp_path / unit.name).write_text(re.sub(r"(?m)^(Exec\w+=-?)\S+", r"\1/bin/true", unit.read_text()))
+    assert len(units := list(tmp_path.iterdir())) == 4
+    subprocess.run(["systemd-analyze", "verify", "--recursive-errors=no", *units], check=True)
+
+
+@needs_systemd
+@pytest.mark.parametrize("unit", [UNIT, UNIT.with_name("handspell-helper.service")], ids=lambda unit: unit.stem)
+def test_exposure_is_at_most_four(unit):
+    subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=40", unit], check=True)
 
 
 @pytest.mark.parametrize(
