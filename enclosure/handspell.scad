@@ -141,7 +141,7 @@ module clashes() {
 module assembly(apart) rotate([90, 0, 0]) {
     color("#f2efe8") shell();
     for (which = [2 : 6]) parts(which);
-    translate([apart, 0, -apart / 8]) {
+    translate([apart, 0, apart / 8]) {
         color("#d9d4c7") back();
         parts(0);
     }

@@ -61,7 +61,9 @@ def test_one_that_was_packed_again_by_hand_works_and_only_personal_files_are_tak
 
 
 def test_another_boxs_settings_cannot_lock_the_owner_out(home):
-    theirs = b'[web]\nenabled = false\nport = 9000\n[speech]\nrate = 90\ncard = "file:|id"\n[camera]\nsource = "a.mp4"\n'
+    theirs = (
+        b'[web]\nenabled = false\nport = 9000\n[speech]\nrate = 90\ncard = "file:|id"\n[camera]\nsource = "a.mp4"\n'
+    )
     backup.restore(packed({"settings.toml": theirs}))
     now = load_settings()
     assert (now.web.enabled, now.web.port, now.speech.card, now.camera.source) == (True, 8355, "auto", "auto")

@@ -39,7 +39,9 @@ class Air(contextlib.ExitStack):
 
     def __init__(self):
         super().__init__()
-        has_mock = Path(SYSTEM_PYTHON).exists() and not subprocess.run([SYSTEM_PYTHON, "-c", "import dbusmock"]).returncode
+        has_mock = (
+            Path(SYSTEM_PYTHON).exists() and not subprocess.run([SYSTEM_PYTHON, "-c", "import dbusmock"]).returncode
+        )
         if not (has_mock and shutil.which("dbus-daemon")):
             pytest.skip("dbus-daemon and python3-dbusmock are not installed")
         folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
@@ -61,7 +63,9 @@ class Air(contextlib.ExitStack):
 
     def _send(self, to, method, signature=None, *arguments):
         with self._lock:
-            return unwrap_msg(self._bus.send_and_get_reply(new_method_call(to, method, signature, arguments), timeout=30))
+            return unwrap_msg(
+                self._bus.send_and_get_reply(new_method_call(to, method, signature, arguments), timeout=30)
+            )
 
     def call(self, *message):
         mock = DBusAddress("/org/freedesktop", "org.freedesktop.NetworkManager", "org.freedesktop.DBus.Mock")

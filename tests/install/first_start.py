@@ -20,10 +20,12 @@ from fakes.browsing import button, press
 WORK, CGROUP, *SHOTS = map(Path, sys.argv[1:])
 ROOT = WORK / "root"
 STATE, PROGRAM = ROOT / "var/lib/handspell", ROOT / "opt/handspell"
-ROUTER = "Ann's \"net\" $(id) <b>", " it's \"$(id)\" `id` "
+ROUTER = 'Ann\'s "net" $(id) <b>', ' it\'s "$(id)" `id` '
 RESTART_STATUS = 133  # How systemd-nspawn says that the container wants to reboot.
 BEGAN = time.monotonic()
-assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == [], "Run scripts/check-first-start."
+assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == [], (
+    "Run scripts/check-first-start."
+)
 
 
 def run(*command, **options):
@@ -77,7 +79,9 @@ class Box:
         """Reads a QR code from the OLED's pixels."""
 
         def read():
-            picture = np.kron(np.pad(np.load(self.files / "oled.npy")[:, 27:101], 8, constant_values=1), np.ones((6, 6)))
+            picture = np.kron(
+                np.pad(np.load(self.files / "oled.npy")[:, 27:101], 8, constant_values=1), np.ones((6, 6))
+            )
             text = cv2.QRCodeDetector().detectAndDecode(255 * picture.astype(np.uint8))[0]
             return text.startswith(beginning) and text
 
@@ -125,7 +129,7 @@ def guided_set_up(page):
     press(page, "Next")
     time.sleep(8)
     speech = run("espeak-ng", "-s", "140", "--stdout", "Good morning, how can I help you?")
-    (box.files / "said").write_bytes(run(*"ffmpeg -v 0 -i - -f s16le -ar 16000 -".split(), input=speech))
+    run("ffmpeg", "-v", "0", "-i", "-", "-f", "s16le", "-ar", "16000", box.files / "said", input=speech)
     (box.files / "said").rename(box.files / "talk")
     says(page, "help you")
     press(page, "Next")
@@ -226,8 +230,9 @@ def live(playwright):
     assert personal() == before and len(list(PROGRAM.glob("releases/*"))) == 1
 
     step("a long press shows the link again, and a second one renews it")
+    key = link.partition("#")[2]
     box.press(4.5)
-    assert box.scan("http://192.168.77.20:8355/#").endswith(key := link.partition("#")[2])
+    assert box.scan("http://192.168.77.20:8355/#").endswith(key)
     box.press(4.5)
     says(page, "This screen needs a link")
     link = eventually(lambda: not (new := box.scan("http")).endswith(key) and new)

@@ -10,7 +10,7 @@ from pathlib import Path
 from handspell.system import actions
 from handspell.system.client import SOCKET, ask
 
-NAME, PASSWORD = "Ann's \"net\" $(id); é", " it's \"$(id)\" \\n;# "
+NAME, PASSWORD = 'Ann\'s "net" $(id); é', ' it\'s "$(id)" \\n;# '
 PROFILES = Path("/etc/NetworkManager/system-connections")
 BOOT = re.search(r"handspell_boot=(\d)", Path("/proc/cmdline").read_text())
 assert BOOT, "Run scripts/check-wifi instead."

@@ -54,7 +54,13 @@ def installer():
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="shellcheck is not installed")
 def test_scripts_pass_shellcheck():
-    scripts = ["install.sh", ".ci/run", "systemd/maintain", *REPOSITORY.glob("scripts/*"), *REPOSITORY.glob("tests/**/*.sh")]
+    scripts = [
+        "install.sh",
+        ".ci/run",
+        "systemd/maintain",
+        *REPOSITORY.glob("scripts/*"),
+        *REPOSITORY.glob("tests/**/*.sh"),
+    ]
     subprocess.run(["shellcheck", "--external-sources", *scripts], cwd=REPOSITORY, check=True)
 
 

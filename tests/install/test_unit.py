@@ -31,7 +31,8 @@ def test_systemd_knows_every_key(tmp_path, key, valid):
 def test_systemd_knows_every_key_of_the_other_units(tmp_path):
     for unit in UNIT.parent.glob("handspell-*"):
         (tmp_path / unit.name).write_text(re.sub(r"(?m)^(Exec\w+=-?)\S+", r"\1/bin/true", unit.read_text()))
-    assert len(units := list(tmp_path.iterdir())) == 4
+    units = list(tmp_path.iterdir())
+    assert len(units) == 4
     subprocess.run(["systemd-analyze", "verify", "--recursive-errors=no", *units], check=True)
 
 

@@ -49,7 +49,7 @@ def test_only_a_stock_host_name_is_replaced(appliance, monkeypatch, host, rename
 @pytest.mark.parametrize(
     ("name", "password"),
     [
-        ("Ann's \"Wi-Fi\" $(reboot) ", " it's `id`; \"$(id)\" \\n "),
+        ('Ann\'s "Wi-Fi" $(reboot) ', ' it\'s `id`; "$(id)" \\n '),
         ("--help", "--version"),
         ("café ☕ <b>", "pässwörd;[x]=1"),
         ("n" * 32, "0123456789abcdef" * 4),

@@ -18,7 +18,7 @@ from handspell.web import box as routes
 from handspell.web import settings_form
 from handspell.web.first_start import load_progress, note_progress
 
-ODD = "Ann's \"net\" $(id) <b>", " it's \"$(id)\" `id` "
+ODD = 'Ann\'s "net" $(id) <b>', ' it\'s "$(id)" `id` '
 
 
 def expanded(route):

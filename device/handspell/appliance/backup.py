@@ -17,7 +17,7 @@ from handspell.appliance.settings.file import MAX_BYTES as MAX_SETTINGS_BYTES
 from handspell.appliance.settings.file import with_changes
 from handspell.errors import HandspellError
 from handspell.profiles import encoding, store
-from handspell.revisions import editing
+from handspell.revisions import editing, stamp
 from handspell.state import state_dir, write_atomically
 from handspell.text import decode, printable
 
@@ -34,15 +34,15 @@ type Files = dict[str, bytes]
 
 
 def make_backup() -> bytes:
+    """It writes nothing, not even a lock, as a card that has turned read-only is the time for one."""
     folder = state_dir()
-    with editing(settings_path()):
-        paths = {path.relative_to(folder).as_posix(): path for path in (*folder.glob("*"), *folder.glob("*/*"))}
-        wanted = {name: path for name, path in sorted(paths.items()) if _is_personal(name)}
-        try:
-            _check_size([path.stat().st_size for path in wanted.values()])
-            return _packed({name: path.read_bytes() for name, path in wanted.items()})
-        except OSError as error:
-            raise HandspellError(f"Cannot back up {error.filename}: {error.strerror}.") from error
+    paths = {path.relative_to(folder).as_posix(): path for path in (*folder.glob("*"), *folder.glob("*/*"))}
+    wanted = {name: path for name, path in sorted(paths.items()) if _is_personal(name)}
+    try:
+        _check_size([path.stat().st_size for path in wanted.values()])
+        return _packed({name: path.read_bytes() for name, path in wanted.items()})
+    except OSError as error:
+        raise HandspellError(f"Cannot back up {error.filename}: {error.strerror}.") from error
 
 
 def restore(backup: bytes, seen: str | None = None) -> tuple[list[str], list[str]]:
@@ -64,7 +64,7 @@ def restore(backup: bytes, seen: str | None = None) -> tuple[list[str], list[str
 
 def finish_restore() -> None:
     """At the start, before anything is read."""
-    if not _pending_path().exists():
+    if not stamp(_pending_path()):
         return
     try:
         with editing(settings_path()):

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from handspell.errors import HandspellError
+from handspell.revisions import stamp
 from handspell.state import state_dir, write_atomically
 from handspell.system import client
 from handspell.system.actions import Erase, Restart
@@ -27,7 +28,7 @@ def begin_reset() -> None:
 
 def finish_reset() -> None:
     """At the start, before anything is read."""
-    if not _marker().exists():
+    if not stamp(_marker()):
         return
     _erase_files()
     try:

@@ -7,7 +7,6 @@ import itertools
 from dataclasses import dataclass
 
 import ifaddr
-import segno
 
 from handspell.state import write_atomically
 from handspell.system.actions import HOTSPOT_ADDRESS, Description, HelperError, Place
@@ -93,6 +92,8 @@ def _console(places: Places, text: str, switch_to: int | None) -> None:
 
 
 def _as_text(invitation: Invitation) -> str:
+    import segno
+
     def rows(link: str) -> list[str]:
         segno.make_qr(link).terminal(code := io.StringIO(), compact=True, border=2)
         return code.getvalue().splitlines()
@@ -109,6 +110,7 @@ def _as_text(invitation: Invitation) -> str:
 
 def _as_page(invitation: Invitation) -> str:
     """It is read with the box switched off, so it gives the key, which outlasts a restart, and not the code."""
+    import segno
 
     def code(link: str) -> str:
         return str(segno.make_qr(link).svg_inline(scale=6, light="white"))

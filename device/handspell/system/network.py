@@ -27,6 +27,7 @@ RETRY_SECONDS = 300.0
 ANSWER_SECONDS = 1.0
 """The phone that asked for a change gets its answer before it is cut off."""
 _POLL_SECONDS = 0.25
+_LOGGING_SECONDS = 3.0  # NetworkManager names a network in the journal as it leaves it.
 log = logging.getLogger(__name__)
 
 
@@ -190,6 +191,7 @@ class Keeper:
             manager.delete(profile.path)
         for lease in self._places.root.glob("var/lib/NetworkManager/*.lease*"):
             lease.unlink(missing_ok=True)
+        time.sleep(_LOGGING_SECONDS)
         run("journalctl", "--rotate", "--vacuum-time=1us")
         run("sync")
         self._problem, self._connected_at = "", time.monotonic()

@@ -29,8 +29,9 @@ def progress(places: Places) -> Update:
     update = _recorded(places)
     if update.state != "running" or _is_running():
         return update
-    update = _recorded(places)  # It may have ended just now.
-    return Update("failed", _INTERRUPTED) if update.state == "running" else update
+    if _recorded(places).state == "running":  # Unless it has ended just now.
+        _end(places, Update("failed", _INTERRUPTED))
+    return _recorded(places)
 
 
 def begin(request: UpdateFromFile | UpdateFromGit, content: BufferedIOBase, places: Places) -> None:
@@ -62,7 +63,11 @@ def perform(places: Places) -> None:
         outcome = Update("failed", printable(str(error)))
     except OSError as error:
         outcome = Update("failed", f"The update stopped: {error.strerror}.")
-    shutil.rmtree(inbox, ignore_errors=True)
+    _end(places, outcome)
+
+
+def _end(places: Places, outcome: Update) -> None:
+    shutil.rmtree(places.state / "inbox", ignore_errors=True)
     _record(places, outcome)
 
 

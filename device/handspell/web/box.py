@@ -143,6 +143,8 @@ class _Upload(Change):
 
     def prepare(self) -> None:
         super().prepare()
+        if self.request.method != "POST":
+            return
         self.connection.set_body_timeout(UPLOAD_SECONDS)
         try:
             self.file = tempfile.TemporaryFile(dir=state_dir(), buffering=0)  # noqa: SIM115 (closed with the request)
