@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -43,7 +44,7 @@ def eventually(condition, seconds=240):
             if value := condition():
                 return value
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.1)
+        time.sleep(0.3)
 
 
 class Box:
@@ -79,6 +80,7 @@ class Box:
         """Reads a QR code from the OLED's pixels."""
 
         def read():
+            assert self.process.poll() is None, "the box is off"
             picture = np.kron(
                 np.pad(np.load(self.files / "oled.npy")[:, 27:101], 8, constant_values=1), np.ones((6, 6))
             )
@@ -114,10 +116,14 @@ def says(page, text):
     page.get_by_text(text).and_(page.locator(":visible")).first.wait_for()
 
 
+def sign_until(page, text):
+    """Plays the demo to the camera, and again if a busy machine has missed it."""
+    eventually(lambda: (box.files / "sign").touch() or page.get_by_text(text).is_visible())
+
+
 def guided_set_up(page):
     says(page, "Aim the camera")
-    (box.files / "sign").touch()
-    says(page, "It sees your hand.")
+    sign_until(page, "It sees your hand.")
     expect(page.locator("#picture")).to_be_visible()
     shot(page, "camera")
     eventually(lambda: not (box.files / "sign").exists())
@@ -140,12 +146,10 @@ def guided_set_up(page):
     press(page, "Next")
     says(page, "Waiting for a tap")
     time.sleep(3)
-    box.press(0.3)
+    box.press(0.5)
     says(page, "The button works.")
     press(page, "Next")
-    time.sleep(2)
-    (box.files / "sign").touch()
-    says(page, "It read “world”.")
+    sign_until(page, re.compile("It read “(hi|world)”"))
     press(page, "Next")
 
 

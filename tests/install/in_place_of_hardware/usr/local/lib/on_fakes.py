@@ -22,7 +22,7 @@ sensor, oled = Sensor(HERE / "camera"), Oled()
 
 def follow_files():
     while True:
-        time.sleep(0.02)
+        time.sleep(0.1)
         np.save(HERE / "next.npy", oled.pixels)
         (HERE / "next.npy").replace(HERE / "oled.npy")
         if Device.pin_factory:
