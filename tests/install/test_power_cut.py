@@ -76,3 +76,13 @@ def test_killed_at_each_step_of_an_update_the_box_boots_a_release_that_works(tmp
             break
     assert [name for name, _ in itertools.groupby(seen)] == outcomes and steps > 20
     assert status == (label != "working") and len(list(box.glob("opt/releases/*"))) == 1
+
+
+def test_maintain_changes_the_speaker_and_does_nothing_else(tmp_path):
+    tree, config = source(tmp_path, "release"), tmp_path / "config.txt"
+    config.write_text("camera_auto_detect=1\n")
+    (tree / "install.sh").write_text((tree / "install.sh").read_text().replace("/boot/firmware", str(tmp_path)))
+    maintain = shutil.copy(tree / "systemd/maintain", tree)
+    assert subprocess.run([maintain, "speaker", "max98357a"]).returncode == 0
+    assert subprocess.run([maintain, "speaker", "../display"], capture_output=True).returncode == 2
+    assert config.read_text().startswith("camera_auto_detect=1\n") and "dtoverlay=max98357a" in config.read_text()
