@@ -7,7 +7,7 @@ import termios
 import time
 from pathlib import Path
 
-from handspell.system import actions
+from handspell.system import actions, client
 from handspell.system.client import SOCKET, ask
 
 NAME, PASSWORD = 'Ann\'s "net" $(id); é', ' it\'s "$(id)" \\n;# '
@@ -117,6 +117,7 @@ if sys.argv[1] == "lay_out":
     start_router()
     sys.exit()
 
+client.PATIENCE_SECONDS = 300  # An emulated helper is slow to start.
 eventually(SOCKET.exists)
 [first_boot, second_boot, third_boot][int(BOOT[1]) - 1]()
 print("Cutting the power.", flush=True)
