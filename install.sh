@@ -7,16 +7,25 @@ SOURCE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 PREFIX=/opt/handspell
 STATE=/var/lib/handspell
 COMMAND=/usr/local/bin/handspell
-UNIT=/etc/systemd/system/handspell.service
+SYSTEMD=/etc/systemd/system
+UNITS=(handspell.service handspell-recover.service)
+HELPER_UNITS=(handspell-helper.socket handspell-helper.service handspell-update.service)
+SIGNERS=/etc/handspell-signers
 MODULES=/etc/modules-load.d/handspell.conf
 BOOT_CONFIG=/boot/firmware/config.txt
 BLOCK_START='# BEGIN Handspell: install.sh replaces this block'
 BLOCK_END='# END Handspell'
-RELEASE_FILES=(pyproject.toml README.md LICENSE NOTICE device requirements/pi.txt requirements/pi-speech.txt systemd)
+RELEASE_FILES=(pyproject.toml README.md LICENSE NOTICE device requirements/pi.txt requirements/pi-speech.txt systemd
+    firmware_config install.sh)
+APPLIANCE_PACKAGES=(avahi-daemon dnsmasq-base git iw kbd libnss-myhostname network-manager nftables openssh-client
+    wpasupplicant)
+SETTLE_SECONDS=5
 NEEDED_MB=1000
 SPEECH_MEMORY_MB=1500
 MEMORY_INFO=/proc/meminfo
 
+appliance=false
+image=false
 dry_run=false
 uninstalling=false
 sound=
@@ -27,10 +36,12 @@ reboot_needed=false
 
 usage() {
     cat <<'END'
-Usage: sudo ./install.sh [--sound usb|jack|max98357a] [--dry-run] [--uninstall]
+Usage: sudo ./install.sh [--appliance] [--image] [--sound usb|jack|max98357a] [--dry-run] [--uninstall]
 
 Installs or upgrades Handspell on 64-bit Raspberry Pi OS, and starts it at every boot.
 
+  --appliance    for use with no terminal: a hotspot, pairing at the box, and Wi-Fi and updates on the page
+  --image        the same, in a root that is not running: nothing is started, and no key is made
   --sound KIND   the speaker to set up in config.txt (default: as last time, else usb)
   --dry-run      print the steps and change nothing; needs no sudo
   --uninstall    remove Handspell, but keep settings, words and profiles
@@ -58,6 +69,8 @@ requirements() { if has_memory_for_speech; then echo pi-speech.txt; else echo pi
 parse_options() {
     while (($#)); do
         case $1 in
+            --appliance) appliance=true ;;
+            --image) appliance=true image=true ;;
             --dry-run) dry_run=true ;;
             --uninstall) uninstalling=true ;;
             --sound=*) set -- "$1" --sound "${1#*=}" "${@:2}" ;;
@@ -86,8 +99,13 @@ check_may_change_system() {
     if is_pi && [[ ! -w $BOOT_CONFIG ]]; then
         fail "$BOOT_CONFIG is read-only. Run \`sudo mount -o remount,rw /boot/firmware\` first."
     fi
-    exec {lock}>/run/handspell-install.lock
-    flock --nonblock "$lock" || fail "another install.sh is running."
+    lock
+}
+
+lock() {
+    local held
+    exec {held}>/run/handspell-install.lock
+    flock --nonblock "$held" || fail "another install.sh is running."
 }
 
 check_system() {
@@ -141,11 +159,14 @@ install_packages() {
     local package missing=() wanted=(alsa-utils espeak-ng python3-numpy python3-venv)
     # picamera2 must match the system's libcamera, and lgpio has no working wheel for Python 3.13.
     if is_pi; then wanted+=(python3-lgpio python3-picamera2); fi
+    if $appliance; then wanted+=("${APPLIANCE_PACKAGES[@]}"); fi
     for package in "${wanted[@]}"; do
         [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     say "Installing ${missing[*]}"
+    # A power cut may have stopped the last attempt.
+    run env DEBIAN_FRONTEND=noninteractive dpkg --configure --pending || true
     run apt-get -qq update
     run env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends \
         "${missing[@]}"
@@ -162,10 +183,23 @@ set_up_user() {
     if [[ ${SUDO_USER:-root} != root ]]; then run usermod --append --groups handspell "$SUDO_USER"; fi
 }
 
+# Root never opens a file in the service's folder, where a link could lead anywhere.
+as_service() { run runuser -u handspell -- "$@"; }
+
 set_up_state() {
     run install -d -o handspell -g handspell -m 2770 "$STATE"
-    [[ -e $STATE/settings.toml ]] ||
-        run install -o handspell -g handspell -m 660 "$SOURCE/firmware_config/settings.toml" "$STATE/settings.toml"
+    [[ -e $STATE/settings.toml ]] || as_service install -m 660 "$1/firmware_config/settings.toml" "$STATE/settings.toml"
+}
+
+# There is no terminal to do these from later.
+set_up_appliance() {
+    if grep -q '^[^#]' "$SOURCE/firmware_config/release-signers"; then
+        run put_file "$SOURCE/firmware_config/release-signers" "$SIGNERS"
+    fi
+    if has_memory_for_speech && ! as_service "$1/bin/handspell" download; then
+        if $image; then fail "an image needs the speech models."; fi
+        say "Going on without the speech models. The next update tries again."
+    fi
 }
 
 # Changes whenever the same steps would build a different release.
@@ -174,6 +208,7 @@ fingerprint() {
         (cd "$SOURCE" && find "${RELEASE_FILES[@]}" -name __pycache__ -prune -o -type f -exec sha256sum {} +) |
             LC_ALL=C sort
         requirements
+        echo "$appliance"
         dpkg-query -W python3 python3-numpy 2>/dev/null || true
     } | sha256sum
 }
@@ -181,6 +216,7 @@ fingerprint() {
 # Runs the demo as the service's user, away from its state.
 try_release() {
     local output modules='ai_edge_litert.interpreter, av, cv2, gpiozero, luma.oled.device'
+    modules+=', handspell.system.helper, handspell.web.server'
     if has_memory_for_speech; then modules+=', onnxruntime, pymicro_vad, webrtcvad'; fi
     if is_pi; then modules+=', lgpio, picamera2'; fi
     # shellcheck disable=SC2016  # The inner shell expands these.
@@ -200,15 +236,30 @@ build_release() {
     mkdir -p "$work"
     (
         export PATH=/usr/bin:/bin XDG_CACHE_HOME=$work TMPDIR=$work
+        # A release file brings its own, for a box with no internet.
+        if [[ -d $SOURCE/wheels ]]; then
+            ln -s "$SOURCE/wheels" "$work/wheels" # These settings take no path with a space in it.
+            export PIP_NO_INDEX=1 PIP_FIND_LINKS=$work/wheels UV_OFFLINE=1 UV_FIND_LINKS=$work/wheels
+        fi
         "$SOURCE/scripts/uv" venv --quiet --python /usr/bin/python3 --allow-existing --system-site-packages "$1"
         # The file lists all but numpy, which stays apt's. The service could not save its own bytecode.
         "$SOURCE/scripts/uv" pip install --quiet --python "$1" --compile-bytecode --no-deps \
             --requirements "$SOURCE/requirements/$(requirements)" "$SOURCE"
     )
     rm -r "$work"
-    install -m 644 "$SOURCE/systemd/handspell.service" "$1"
+    add_system_files "$1"
     fingerprint >"$1/fingerprint"
 }
+
+# A release holds all that is needed to return to it.
+add_system_files() {
+    install -m 644 "${UNITS[@]/#/"$SOURCE/systemd/"}" "$1"
+    if $appliance; then install -m 644 "${HELPER_UNITS[@]/#/"$SOURCE/systemd/"}" "$1"; fi
+    install -m 755 "$SOURCE/install.sh" "$SOURCE/systemd/maintain" "$1"
+    install -D -m 644 -t "$1/firmware_config" "$SOURCE"/firmware_config/*.{toml,txt}
+}
+
+has_helper() { [[ -e $1/handspell-helper.socket ]]; }
 
 choose_release() {
     if grep -qsxF "$(fingerprint)" "$previous/fingerprint" && run try_release "$previous"; then
@@ -222,23 +273,84 @@ choose_release() {
     run try_release "$release"
 }
 
-switch_to() {
+# Whole or not at all, whenever the power goes.
+put_file() {
+    ! cmp -s "$1" "$2" || return 0
+    install -m 644 "$1" "$2.new"
+    sync "$2.new"
+    mv "$2.new" "$2"
+}
+
+remove_unit() {
+    [[ -e $SYSTEMD/$1 ]] || return 0
+    if ! $image; then run systemctl --quiet disable --now "$1"; fi
+    run rm "$SYSTEMD/$1"
+}
+
+install_units() {
+    local unit wanted=()
+    for unit in "${UNITS[@]}" "${HELPER_UNITS[@]}"; do
+        if [[ -e $1/$unit ]]; then put_file "$1/$unit" "$SYSTEMD/$unit"; else remove_unit "$unit"; fi
+        if grep -qs '^WantedBy=' "$1/$unit"; then wanted+=("$unit"); fi
+    done
+    systemctl --quiet --no-reload enable "${wanted[@]}"
+    $image || systemctl daemon-reload
+}
+
+point_at() {
     run sync --file-system "$1"
     run ln -sfn "$1" "$PREFIX/next"
     run mv -T "$PREFIX/next" "$PREFIX/current"
     run ln -sfn "$PREFIX/current/bin/handspell" "$COMMAND"
-    run install -m 644 "$1/handspell.service" "$UNIT"
-    run systemctl daemon-reload
-    run systemctl --quiet enable handspell.service
-    run sync --file-system "$UNIT"
+    run install_units "$1"
+    run sync --file-system "$SYSTEMD"
+}
+
+switch_to() {
+    point_at "$1"
+    if $image; then return; fi
+    if has_helper "$1"; then
+        run systemctl restart handspell-helper.service
+        run "$1/bin/python" -I -m handspell.system check
+    fi
     # This returns once the service has said that it is ready.
     run systemctl restart handspell.service
 }
 
+stays_up() {
+    local before
+    before=$(systemctl show --value --property=MainPID handspell.service)
+    sleep "$SETTLE_SECONDS"
+    [[ $before != 0 && $before == "$(systemctl show --value --property=MainPID handspell.service)" ]]
+}
+
+# While the link `previous` is there, the new release is on trial, and a boot returns to the old one.
+switch_on_trial() {
+    run ln -sfn "$previous" "$PREFIX/previous"
+    switch_to "$release"
+    $image || run stays_up
+    end_trial
+}
+
+end_trial() {
+    run rm -f "$PREFIX/previous"
+    run sync --file-system "$SYSTEMD"
+}
+
+recover() {
+    [[ -d $PREFIX/previous ]] || return 0
+    say "The last update was cut short, so the version before it is put back."
+    point_at "$(readlink "$PREFIX/previous")"
+    end_trial
+    if has_helper "$PREFIX/current"; then run systemctl --no-block try-restart handspell-helper.service; fi
+    run systemctl --no-block try-restart handspell.service
+}
+
 remove_program() {
-    if [[ -e $UNIT ]]; then run systemctl --quiet disable --now handspell.service; fi
-    run rm -rf "$UNIT" "$COMMAND" "$MODULES" "$PREFIX" /run/handspell
-    run systemctl daemon-reload
+    local unit
+    for unit in "${UNITS[@]}" "${HELPER_UNITS[@]}"; do remove_unit "$unit"; done
+    run rm -rf "$COMMAND" "$MODULES" "$SIGNERS" "$PREFIX" /run/handspell
+    $image || run systemctl daemon-reload
 }
 
 roll_back() {
@@ -247,6 +359,7 @@ roll_back() {
     if $switched; then
         journalctl --unit handspell.service --lines 15 --no-pager --output cat >&2
         if [[ $previous ]]; then switch_to "$previous"; else remove_program; fi
+        end_trial
     fi
     if [[ $release != "$previous" ]]; then rm -rf "$release"; fi
     say "install.sh: failed. ${previous:+The earlier version is still installed. }See docs/troubleshooting.md."
@@ -278,16 +391,19 @@ install_handspell() {
     else
         say "There is no $BOOT_CONFIG, so the Pi's camera, pins and boot settings are left out."
     fi
+    recover
     if [[ -d $PREFIX/current ]]; then previous=$(readlink "$PREFIX/current"); fi
+    if has_helper "$PREFIX/current"; then appliance=true; fi
 
     $dry_run || trap roll_back EXIT
     remove_old_releases "$previous"
     install_packages
     set_up_user
     choose_release
-    set_up_state
+    set_up_state "$release"
+    if $appliance; then set_up_appliance "$release"; fi
     switched=true
-    switch_to "$release"
+    if [[ $previous && $previous != "$release" ]]; then switch_on_trial; else switch_to "$release"; fi
     if is_pi; then
         run install -D -m 644 "$SOURCE/firmware_config/modules.conf" "$MODULES"
         save_boot_config "$boot_config"
@@ -295,8 +411,13 @@ install_handspell() {
     trap - EXIT
     remove_old_releases "$release"
 
+    if $image; then return; fi
     $dry_run || say "Handspell is installed. Log in again to use its commands without sudo."
     if $reboot_needed; then say "The display and a new speaker work only after \`sudo reboot\`."; fi
+    if $appliance; then
+        say "To pair a phone, follow the box's display, or run \`handspell pair\`."
+        return
+    fi
     if has_memory_for_speech; then say "For captions of speech and a natural voice, run \`handspell download\`."; fi
     offer_pairing
     # A part that is not wired yet is no reason to fail the install.

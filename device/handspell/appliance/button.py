@@ -12,6 +12,8 @@ from handspell.events import Event, Letter, Word
 QUIET_SECONDS = 0.06
 DOUBLE_TAP_SECONDS = 0.4
 """From the end of one tap to the start of the next. Less than WITHDRAW_SECONDS, so nothing is read in between."""
+LONG_SECONDS = 3.5
+"""People are told five, and count quickly."""
 STUCK_SECONDS = 10.0
 WITHDRAW_SECONDS = 0.6
 REACH_SECONDS = 1.0
@@ -22,6 +24,8 @@ class Gesture(Enum):
     SECOND_TAP = auto()
     """Of a double tap. The first has been given as a TAP, so that no tap has to wait."""
     HOLD = auto()
+    LONG_PRESS = auto()
+    """After its HOLD, on release, so that a stuck button makes none."""
 
 
 class Presses:
@@ -52,7 +56,8 @@ class Presses:
             self.active = False
             is_second, self._tapped = self.began - self._tapped <= DOUBLE_TAP_SECONDS, -math.inf
             if self._held:
-                return None
+                is_long = max(LONG_SECONDS, self._hold_seconds + 2) <= self._released - self.began < STUCK_SECONDS
+                return Gesture.LONG_PRESS if is_long else None
             if is_second:
                 return Gesture.SECOND_TAP
             self._tapped = self._released

@@ -53,6 +53,7 @@ class Modes:
         self.presses = Presses(settings.button.hold_seconds)
         self.lesson: Lesson | None = None
         """The latest, which is told why if something here cuts it short."""
+        self.on_long_press: Callable[[], None] = lambda: None
         self._speech, self._emit = speech, emit
         self._conversation = Conversation()
         self._trail = Trail()
@@ -268,6 +269,8 @@ class Modes:
             self.interrupt_lesson("the box's button was pressed")
             if gesture is Gesture.HOLD:
                 self.discard()
+            elif gesture is Gesture.LONG_PRESS:
+                self.on_long_press()
             elif gesture is Gesture.SECOND_TAP:
                 self._second_tap()
             else:

@@ -29,6 +29,7 @@ class OledListener(Listener):
         self._shown: Screen | None = None
         self._changed_at, self._tried_at = time.monotonic(), -math.inf
         self._link, self._link_at = "", -math.inf
+        self._cover: Screen | None = None
         self._replied_at = 0.0
 
     def show_link(self, link: str) -> bool:
@@ -36,6 +37,11 @@ class OledListener(Listener):
         if present := self._display is not None:
             self._link, self._link_at = link, time.monotonic()
         return present
+
+    def cover(self, screen: Screen | None) -> bool:
+        """From any thread. It stays in place of all else until it is None. False if there is no display."""
+        self._cover = screen
+        return self._display is not None
 
     def on_status(self, status: Status) -> None:
         if status.reply is not self._status.reply:
@@ -58,6 +64,7 @@ class OledListener(Listener):
             screen = reply
         if now - self._link_at < LINK_SECONDS:
             screen = Screen(link=self._link)
+        screen = self._cover or screen
         try:
             if not self._display and now - self._tried_at >= RETRY_SECONDS:
                 self._tried_at = now

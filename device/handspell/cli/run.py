@@ -29,11 +29,13 @@ def command(camera: str | None, microphone: str | None, always: bool, as_json: b
     On a laptop the space bar is the button. With a video, the command ends when it does.
     """
     with _stop_signals() as signalled, contextlib.ExitStack() as stack:
-        from handspell.appliance import systemd, terminal
+        from handspell.appliance import backup, reset, systemd, terminal
         from handspell.appliance.hardware_lock import acquire_hardware, serving_lock
         from handspell.appliance.service import Service
         from handspell.hardware.camera import is_file
 
+        reset.finish_reset()
+        backup.finish_restore()
         settings = _with_microphone(_settings(camera, always, port), microphone)
         if not systemd.is_service() and not is_file(settings.camera.source):
             stack.enter_context(acquire_hardware())

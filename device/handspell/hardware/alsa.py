@@ -31,7 +31,7 @@ def command(device: str) -> list[str]:
 
 def microphone(card: str) -> str | None:
     """As `device`, with the names of `arecord -l`."""
-    drivers = _cards("pcm0c")
+    drivers = cards("pcm0c")
     if card == "auto":
         if _has_sound_server() or not (drivers or _playback_cards()):
             return "default"
@@ -52,15 +52,15 @@ def has_sound_card() -> bool:
 
 def _playback_cards() -> dict[str, str]:
     """The driver of each card that can play, by name. A webcam's microphone is a card that cannot."""
-    return _cards("pcm0p")
+    return cards("pcm0p")
 
 
-def _cards(stream: str) -> dict[str, str]:
+def cards(stream: str) -> dict[str, str]:
     listing = ASOUND / "cards"
     if not listing.exists():
         return {}
-    cards = re.findall(r"^ *(\d+) \[(\S+) *\]: (\S*)", listing.read_text(errors="replace"), re.MULTILINE)
-    return {name: driver for number, name, driver in cards if (ASOUND / f"card{number}/{stream}").exists()}
+    found = re.findall(r"^ *(\d+) \[(\S+) *\]: (\S*)", listing.read_text(errors="replace"), re.MULTILINE)
+    return {name: driver for number, name, driver in found if (ASOUND / f"card{number}/{stream}").exists()}
 
 
 def _with_speakers(drivers: dict[str, str]) -> list[str]:

@@ -29,7 +29,7 @@ class Screen:
     large: str = ""
     note: str = ""
     link: str = ""
-    """Shown as a QR code, in place of the rest."""
+    """Shown as a QR code, with room for a heading of four letters and nothing else."""
     badge: str = ""
     """Dark on light, at the end of the heading's line."""
 
@@ -82,6 +82,7 @@ def draw(screen: Screen) -> "Image":
 
     picture = Image.new("1", SIZE)
     if screen.link:
+        picture.paste(1, (0, (SIZE[1] - _GLYPH_HEIGHT) // 2), _line(screen.heading[:4]))
         return _with_code(picture, screen.link)
     picture.paste(1, (0, 0), _line(screen.heading[:_COLUMNS]))
     if screen.badge:

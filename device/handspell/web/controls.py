@@ -116,7 +116,7 @@ class Share(Change):
                 await in_thread(partial(update_pairing, partial(dataclasses.replace, viewer_key=new_key())))
                 self.site.reload_pairing()
                 await self.site.end_conversation()
-            elif not (self.site.show_link and self.site.show_link(self._link())):
+            elif not (self.site.show_link and self.site.show_link(self._link(short=True))):
                 raise HandspellError("This box has no display.")
 
     @property
@@ -124,8 +124,9 @@ class Share(Change):
         assert self.site.pairing, "the request's key was checked against it"
         return self.site.pairing
 
-    def _link(self) -> str:
+    def _link(self, short: bool = False) -> str:
+        """A `short` one is for the OLED, where the box's name would make the code too fine to scan."""
         known = hosts(self.site.settings, self._paired)
-        # Of a box's several addresses, the one that this screen came by is known to work.
-        came_by = self.site.settings.address == "auto" and self.request.host_name in known[:-1]
+        # Of a box's addresses and its name, the one that this screen came by is known to work.
+        came_by = self.site.settings.address == "auto" and self.request.host_name in (known[:-1] if short else known)
         return link(self.request.host_name if came_by else known[0], self.site.settings.port, self._paired.viewer_key)

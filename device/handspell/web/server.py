@@ -21,9 +21,10 @@ from handspell.appliance.settings import WebSettings
 from handspell.appliance.status import Status
 from handspell.events import Event
 from handspell.hardware.camera import Frame
-from handspell.web import controls, conversation, joining, lessons, practice, streams, talking, teaching
+from handspell.web import box, controls, conversation, joining, lessons, practice, streams, talking, teaching
 from handspell.web.pairing import LOOPBACK
 from handspell.web.site import Site
+from handspell.web.welcome import Welcome
 
 TICK_SECONDS = 0.5
 TICKS_A_HEARTBEAT = 20
@@ -43,6 +44,7 @@ ROUTES = {
     "/api/speech": controls.Speech,
     "/api/words": controls.Words,
     "/api/share(?:/(renew|display))?": controls.Share,
+    **box.ROUTES,
     **conversation.ROUTES,
     **joining.ROUTES,
     **talking.ROUTES,
@@ -77,10 +79,16 @@ class CaptionServer(Listener):
 
     wants_hand = True
 
-    def __init__(self, service: Service, settings: WebSettings, show_link: Callable[[str], bool] | None = None) -> None:
+    def __init__(
+        self,
+        service: Service,
+        settings: WebSettings,
+        show_link: Callable[[str], bool] | None = None,
+        welcome: Welcome | None = None,
+    ) -> None:
         # Tornado's messages quote what clients send, keys included.
         logging.getLogger("tornado").setLevel(logging.CRITICAL)
-        self.site = Site(service, settings, show_link)
+        self.site = Site(service, settings, show_link, welcome)
         self.address: str | None = None
         """Where it is listening now."""
         self._frame: Frame | None = None

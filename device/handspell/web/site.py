@@ -25,6 +25,7 @@ from handspell.web.bookmark import Bookmark, load_bookmark, save_bookmark
 from handspell.web.captions import Captions, encode
 from handspell.web.pairing import Pairing, Role, load_pairing, pairing_path
 from handspell.web.threads import between_frames, in_thread
+from handspell.web.welcome import Welcome
 
 WATCH_SECONDS = 2.0
 """For how long a lesson counts as shown after its page last asked how it was going."""
@@ -59,8 +60,10 @@ class Stream(Protocol):
 
 
 class Site:
-    def __init__(self, service: Service, settings: WebSettings, show_link: Callable[[str], bool] | None) -> None:
-        self.service, self.port, self.show_link = service, settings.port, show_link
+    def __init__(
+        self, service: Service, settings: WebSettings, show_link: Callable[[str], bool] | None, welcome: Welcome | None
+    ) -> None:
+        self.service, self.port, self.show_link, self.welcome = service, settings.port, show_link, welcome
         self.streams: set[Stream] = set()
         self.signers: set[Stream] = set()
         """The streams that also follow the status and the hand."""

@@ -37,22 +37,29 @@ def reload_settings(settings: Settings) -> Settings:
 
 def save_settings(section: str, changes: dict[str, Any], seen: str | None = None) -> None:
     """Raises StaleError if `seen` is given, and is not the file's revision."""
+    path = settings_path()
+    with editing(path, seen):
+        try:
+            text = with_changes(_read(path), section, changes)
+        except HandspellError as error:
+            raise HandspellError(f"The change is not saved: {path} has a mistake in it.") from error
+        write_atomically(path, text)
+
+
+def with_changes(content: bytes, section: str, changes: dict[str, Any]) -> str:
     import tomlkit
 
     def as_written(name: str, table: Any) -> str:
         return next((key for key in table if key.lower() == name), name)
 
-    path = settings_path()
-    with editing(path, seen):
-        try:
-            content = _read(path)
-            document = tomlkit.parse(as_toml(decode(content)))
-            table = document.setdefault(as_written(section, document), {})
-            for name, value in changes.items():
-                table[as_written(name, table)] = value
-        except (HandspellError, TypeError, ValueError, tomlkit.exceptions.TOMLKitError) as error:
-            raise HandspellError(f"The change is not saved: {path} has a mistake in it.") from error
-        write_atomically(path, tomlkit.dumps(document).replace("\n", "\r\n" if b"\r" in content else "\n"))
+    try:
+        document = tomlkit.parse(as_toml(decode(content)))
+        table = document.setdefault(as_written(section, document), {})
+        for name, value in changes.items():
+            table[as_written(name, table)] = value
+    except (TypeError, ValueError, tomlkit.exceptions.TOMLKitError) as error:
+        raise HandspellError("it is not TOML") from error
+    return tomlkit.dumps(document).replace("\n", "\r\n" if b"\r" in content else "\n")
 
 
 def _read(path: Path) -> bytes:

@@ -1,6 +1,7 @@
 // The key in the link decides the view: the owner gets the controls, and a viewer the captions alone.
 
 import { RequestError, get, key, persist, request } from "./api.js";
+import { arrive, offerCode } from "./arrival.js";
 import { Captions, isReply } from "./captions.js";
 import { $, download, ignoreDoubleTaps, keepFocus, notify, remembered, setStandingNotice } from "./page.js";
 import { follow } from "./stream.js";
@@ -63,6 +64,7 @@ function watch() {
 async function own() {
   // The address bar may be on a projector, or be copied to share "the page".
   if (remembered("owner", key)) history.replaceState(null, "", location.pathname + (options.has("desk") ? "?desk" : ""));
+  if (!options.has("desk")) arrive();
   const { openSigner } = await persist(() => import("./signer.js"));
   return follow("events?page&status", await openSigner(captions));
 }
@@ -81,6 +83,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof RequestError) event.preventDefault();
 });
 ignoreDoubleTaps();
+offerCode();
 keepFocus();
 
 async function open() {
