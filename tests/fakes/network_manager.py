@@ -118,8 +118,14 @@ def PowerCycle(self):
     autoconnect()
 
 
+@dbus.service.method(dbusmock.MOCK_IFACE, in_signature="x")
+def SetLastScan(self, milliseconds):
+    dbusmock.get_object(RADIO).props[stock.WIRELESS_DEVICE_IFACE]["LastScan"] = dbus.Int64(milliseconds)
+
+
 @dbus.service.method(dbusmock.MOCK_IFACE)
 def StartAfresh(self):
+    self.SetLastScan(1000)
     for path in list(profiles):
         delete(path)
     for point in list(dbusmock.get_object(RADIO).access_points):

@@ -26,7 +26,10 @@ def join(box, name, password):
 def test_a_new_box_looks_around_and_then_opens_a_hotspot_that_is_never_saved(appliance, air):
     air.add(*HOME)
     assert (appliance.tick().mode, air["on"]) == ("none", None)
-    now = appliance.tick(network.FIRST_WAIT_SECONDS)
+    air.call("SetLastScan", "x", -1)
+    assert appliance.tick(network.FIRST_WAIT_SECONDS).mode == "none"
+    air.call("SetLastScan", "x", 9000)
+    now = appliance.tick()
     assert (now.mode, now.nearby) == ("hotspot", (Nearby("home", 70, "wpa2"),))
     assert (air["on"], air["saved"]) == (appliance.hotspot, [])
 

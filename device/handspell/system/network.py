@@ -19,7 +19,7 @@ from handspell.system.machine import Places, run
 HOTSPOT, TRIAL = "Handspell hotspot", "Handspell trial"
 TICK_SECONDS = 3.0
 FIRST_WAIT_SECONDS = 8.0
-"""With no network to wait for, this lets a cable come up and the radio look around."""
+"""With no network to wait for, this lets a cable come up. The radio must have looked around too."""
 WAIT_SECONDS = 45.0
 JOIN_SECONDS = 45.0
 RETRY_SECONDS = 300.0
@@ -39,7 +39,7 @@ class Keeper:
         self._lock, self._asked = threading.Lock(), threading.Event()
         self._seen = Network()
         self._wish: Join | StayHotspot | None = None
-        self._wants_scan = False
+        self._wants_scan = self._has_scanned = False
         self._problem, self._changes = "", 0
         self._nearby: list[Nearby] = []
         self._connected_at, self._hotspot_used_at = time.monotonic(), -math.inf
@@ -127,6 +127,7 @@ class Keeper:
             if used and radio.is_connected:
                 mode = "hotspot" if used.label == HOTSPOT else "wifi"
                 seen = replace(seen, mode=mode, name=used.name.decode(errors="replace"))
+            self._has_scanned = manager.has_scanned(radio)
             # A hotspot's radio may see nothing, and then the last list is the best there is.
             others = [point for point in manager.nearby(radio) if point.name != self._identity.now.name]
             self._nearby = others or self._nearby
@@ -146,7 +147,8 @@ class Keeper:
             self._wants_scan = False
             manager.scan(radio)
         if self._seen.mode != "hotspot":
-            waited = now - self._connected_at >= (WAIT_SECONDS if known else FIRST_WAIT_SECONDS)
+            wait = FIRST_WAIT_SECONDS if self._has_scanned and not known else WAIT_SECONDS
+            waited = now - self._connected_at >= wait
             if self._identity.now.stays_hotspot or (self._seen.mode == "none" and waited):
                 time.sleep(ANSWER_SECONDS if self._wish else 0)
                 self._open_hotspot(manager, radio)

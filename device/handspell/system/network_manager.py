@@ -85,6 +85,9 @@ class NetworkManager:
         with contextlib.suppress(RefusedError):  # One is under way, or the radio cannot while it is a hotspot.
             self._call(device.path, ".Device.Wireless", "RequestScan", "a{sv}", {})
 
+    def has_scanned(self, device: Device) -> bool:
+        return bool(self._properties(device.path, ".Device.Wireless")["LastScan"] >= 0)
+
     def nearby(self, device: Device) -> list[Nearby]:
         """The strongest first, and each name once."""
         found: dict[str, Nearby] = {}

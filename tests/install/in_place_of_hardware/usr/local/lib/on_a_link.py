@@ -31,6 +31,7 @@ def load(manager, parameters):
     for name in ("AddAccessPoint", "SetDeviceActive", "SetDeviceDisconnected"):
         setattr(manager, name, getattr(mock.stock, name).__get__(manager))
     mock.stock.AddWiFiDevice(manager, "wlan0", "wlan0", 30)
+    mock.SetLastScan(manager, 1000)
     mock.AddNetwork(manager, *json.loads(Path("/etc/router.json").read_text()), 0x188)
     for name, password in json.loads(SAVED.read_text()) if SAVED.exists() else ():
         settings = {
