@@ -34,7 +34,8 @@ def test_every_source_file_that_is_named_exists(page):
 
 
 def test_every_page_that_the_product_names_exists():
-    sources = [REPOSITORY / "install.sh", *REPOSITORY.glob("firmware_config/*"), *REPOSITORY.glob("systemd/*")]
+    sources = [REPOSITORY / "install.sh", *REPOSITORY.glob("systemd/*")]
+    sources += [path for path in REPOSITORY.glob("firmware_config/**/*") if path.is_file()]
     sources += [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html", ".js", ".toml")]
     named = {page for path in sources for page in re.findall(r"docs/[\w-]+\.md", path.read_text(encoding="utf-8"))}
     assert named

@@ -33,12 +33,13 @@ def serve() -> None:
     helper.serve(socket.socket(fileno=_SYSTEMD_SOCKET))
 
 
-match sys.argv[1:]:
-    case ["serve"]:
-        serve()
-    case ["update"]:
-        update.perform(Places())
-    case ["check"]:
-        client.ask(Describe())
-    case _:
-        sys.exit("This takes serve, update or check.")
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["serve"]:
+            serve()
+        case ["update"]:
+            update.perform(Places())
+        case ["check"]:
+            client.ask(Describe())
+        case _:
+            sys.exit("This takes serve, update or check.")
