@@ -142,6 +142,7 @@ def test_the_guided_set_up_on_a_phone(box, helped, air, visit):  # noqa: F811
 
 def test_settings_back_up_and_power_on_a_phone(box, helped, phone, tmp_path):
     page = phone()
+    assert page.locator("nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
     page.get_by_role("link", name="Settings").click()
     page.get_by_text("Built-in signs").click()
     page.get_by_label("Hello").check()
