@@ -219,8 +219,10 @@ try_release() {
     modules+=', handspell.system.helper, handspell.web.server'
     if has_memory_for_speech; then modules+=', onnxruntime, pymicro_vad, webrtcvad'; fi
     if is_pi; then modules+=', lgpio, picamera2'; fi
+    # An image may be built under qemu, on whose default processor the demo reads no word.
+    local environment=(PATH=/usr/bin:/bin ORT_DISABLE_TELEMETRY=1 ${QEMU_CPU:+"QEMU_CPU=$QEMU_CPU"})
     # shellcheck disable=SC2016  # The inner shell expands these.
-    output=$(runuser -u handspell -- env -i PATH=/usr/bin:/bin ORT_DISABLE_TELEMETRY=1 sh -ec '
+    output=$(runuser -u handspell -- env -i "${environment[@]}" sh -ec '
         HANDSPELL_HOME=$(mktemp -d) && export HANDSPELL_HOME && cd "$HANDSPELL_HOME"
         trap "rm -r $HANDSPELL_HOME" EXIT
         "$1/bin/python" -c "import $2"
