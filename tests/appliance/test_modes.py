@@ -16,6 +16,8 @@ from handspell.hardware.camera import Frame
 from handspell.hardware.display import Screen
 from handspell.teaching.lesson import Lesson
 
+COURSE = SimpleNamespace(prompts=["a"], instruction="", countdown_seconds=3, summary=str, prompt=str, title=str)
+
 
 class Signer:
     """Drives the modes on a clock of its own, and notes what is said."""
@@ -205,7 +207,7 @@ def test_a_lecture_is_one_conversation():
     ],
 )
 def test_a_lesson_outlasts_the_idle_time_and_is_told_what_cut_it_short(interrupt, cause):
-    signer, lesson = Signer().press(), Lesson(SimpleNamespace(prompts=["a"], instruction=""))
+    signer, lesson = Signer().press(), Lesson(COURSE)
     signer.modes.follow_lesson(lesson)
     assert not signer.wait(40).modes.lesson.done
     interrupt(signer)
@@ -292,7 +294,7 @@ def test_the_switch_ends_the_word_as_it_was_begun_and_does_nothing_twice():
 
 def test_number_mode_stays_off_in_a_lesson_and_while_suspended():
     signer = Signer().press()
-    signer.modes.follow_lesson(Lesson(SimpleNamespace(prompts=["a"], instruction="")))
+    signer.modes.follow_lesson(Lesson(COURSE))
     signer.modes.set_digits(True)
     assert signer.modes.in_lesson and not signer.status.digits
     signer.modes.suspend()
