@@ -96,6 +96,12 @@ def test_real_clips_of_people_not_trained_on(data):
     assert missed in ([], [("v06a", "no")])
 
 
+@pytest.mark.parametrize("word", ["museum", "rare", "tuna"])
+def test_a_word_that_opens_and_closes_two_fingers_is_not_taken_for_no(data, word):
+    (clip,) = (clip for clip in listed_clips(data / "dictionary") if (clip.signer, clip.text) == ("d01", word))
+    assert transcript(replay(Reader(built_in_signs=["no"]), read_frames(clip.path))) == word
+
+
 def test_no_sign_is_read_into_typing_or_talk(data):
     reader = Reader(built_in_signs=available())
     clips = [clip for clip in listed_clips(data) if clip.kind == "negative"]

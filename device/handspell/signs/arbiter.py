@@ -30,6 +30,7 @@ _EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
 # Seconds of clearly held letters: that show a word has begun, and the most in a moving sign that is not likely.
 _SPELLED, _MOST_SPELLED = 0.15, 1.4
 _MOST_LETTERS = 3.3  # different ones, that the decoder may find in a sign
+_MOST_SHAPES = 2  # that are clearly held in a sign that is not sure. Words of U, N and R open and close as NO does.
 _TAIL_SECONDS = 2.0  # for which a hand may rest in a sign's last shape
 _PASSING_SHARE = 0.45  # of a sign's time; letters that are held for more may yet turn out to be a word
 # Confidence that a sign needs: to overrule letters at once, to count amid other movement, to overrule letters at all.
@@ -148,8 +149,11 @@ class SignArbiter:
 
     def _has_one_shape_at_most(self, before: float) -> bool:
         """With more, a word is under way, and no phrase need be looked for."""
+        return self._clear_shapes(lambda hold: hold.end <= before) < 2
+
+    def _clear_shapes(self, when: Callable[[Hold], bool]) -> int:
         holds = self._speller.word.letter_holds
-        return len({hold.label for hold in holds if hold.end <= before and hold.clear_seconds > _SPELLED}) < 2
+        return len({hold.label for hold in holds if when(hold) and hold.clear_seconds > _SPELLED})
 
     def _is_spelled_beside(self, match: Match, when: Callable[[Hold], bool], ended: Sequence[Hold] = ()) -> bool:
         """A likely sign accounts for a wait in one of its own shapes, before or after its movement."""
@@ -171,6 +175,8 @@ class SignArbiter:
             return True
         if not match.is_still:
             if match.confidence < _LIKELY and self._spelled_during(match) > _MOST_SPELLED:
+                return True
+            if match.confidence < _SURE and self._clear_shapes(lambda hold: hold.end > match.start) > _MOST_SHAPES:
                 return True
             if Rivals(self._speller, match).letters > _MOST_LETTERS:
                 return True
