@@ -196,7 +196,7 @@ def test_an_odd_name_for_a_result_cannot_command_the_terminal(files):
 def test_nor_can_a_folder_or_label_to_record(files):
     arguments = ["record", "set\a", "--signer", "bo", "--labels", "\x1b]0;x\a", "--camera", "clip.gif"]
     printed = CliRunner().invoke(main, arguments).stderr
-    assert "in set?/bo" in printed and ": ?]0;X?" in printed and not {"\a", "\x1b"} & set(printed)
+    assert "in set?/bo" in printed and ": ?]0;x?" in printed and not {"\a", "\x1b"} & set(printed)
 
 
 def test_subtitles_and_copies_of_one_file(files):

@@ -49,6 +49,7 @@ def test_every_token_can_be_given_within_its_episode(episodes):
 
 def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path, monkeypatch):
     monkeypatch.setattr(recurrent, "_PARTS_A_CHECKPOINT", 1)
+    monkeypatch.setattr(recurrent, "_WIDTH", 16)
     parts = [recurrent.batches_of(episodes[start : start + 4]) for start in (0, 4)]
     whole = recurrent.train(parts.__getitem__, 2, tmp_path / "whole.pt")
     with pytest.raises(IndexError):
