@@ -8,7 +8,7 @@ from handspell.vision.region import Region
 
 _SKIN = np.outer((1.2, 0.95, 0.8), (0.3, 0.59, 0.11))  # from a pixel, through its brightness
 _MOST_COLOUR = 4  # levels between red and blue, in a picture that has none but for its compression
-_BLUE_RATIO, _LEAST_BLUE = 1.3, 40
+_BLUE_RATIO, _LEAST_BLUE = 1.6, 40
 _GLOVE_SHARE = 0.03  # of a place's pixels
 _SAMPLE_SIDE = 24
 _KNUCKLES = [2, 5, 9, 13, 17]

@@ -162,7 +162,7 @@ class Tracker:
 
     def _search_for_glove(self, rgb: np.ndarray, view: View) -> None:
         """One that is found is taken up in the next frame."""
-        if (moving := self._search.moving) and may_hold_glove(rgb, moving):
+        if may_hold_glove(rgb, self._search.moving or view.region):
             other = swapped(rgb)
             hand = self._finder.confirm(other, self._finder.detector.detect(other, view))
             if hand and is_blue(rgb, hand):
