@@ -111,7 +111,7 @@ class Reader:
 
     def end_word(self) -> list[Event]:
         """A space: ends the word in progress, and goes on following the hand."""
-        return self.arbiter.end_word()
+        return self._doubted(self._two_handed.checked(self.arbiter.end_word()))
 
     def enter(self, text: str, seconds: float) -> list[Event]:
         """Ends the word in progress, and gives `text`, such as a symbol, as the next word."""

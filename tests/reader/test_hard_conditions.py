@@ -180,6 +180,14 @@ def test_a_small_hand_with_no_colour_gives_a_hint_and_an_unsure_word():
     assert "move closer" in hints
 
 
+def test_a_faint_word_is_unsure_when_a_space_ends_it_too():
+    reader, performance = Reader(), Performance("lab")
+    for seconds in np.arange(0, performance.letters[-1].end, 1 / 15):
+        small = cv2.resize(draw(performance.pose(seconds)), (160, 120), interpolation=cv2.INTER_AREA)
+        reader.feed(LIGHTS["grey"](small), seconds)
+    assert [(event.kind, event.text) for event in reader.end_word()] == [("unsure", "lab")]
+
+
 @pytest.mark.parametrize("fps", [30, 15, 8, 4])
 def test_uneven_frames_give_the_word_and_no_growing_delay(fps):
     performance = Performance("world world world", letters_per_second=1.2)
