@@ -2,6 +2,7 @@
 
 from collections import deque
 
+import cv2
 import numpy as np
 
 from handspell.vision.hand import Hand
@@ -15,25 +16,27 @@ TimedHand = tuple[Hand, float]
 
 
 class Lookback:
-    """Frames are not copied. If the caller writes over one, the hand seems to have kept its newer shape."""
+    """Frames are kept with their colour at half resolution, as a camera gives it, in half the memory."""
 
     def __init__(self, landmarker: Landmarker) -> None:
         self._landmarker = landmarker
         self._frames: deque[tuple[np.ndarray, float, Region | None]] = deque()
 
     def add(self, rgb: np.ndarray, seconds: float, followed: Hand | None) -> None:
-        if not self._frames or seconds - self._frames[-1][1] > _STEP_SECONDS:
-            self._frames.append((rgb, seconds, followed.region if followed else None))
-        while seconds - self._frames[0][1] > _SECONDS:
+        even = rgb[: len(rgb) & ~1, : rgb.shape[1] & ~1]
+        if even.size and (not self._frames or seconds - self._frames[-1][1] > _STEP_SECONDS):
+            yuv = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)
+            self._frames.append((yuv, seconds, followed.region if followed else None))
+        while self._frames and seconds - self._frames[0][1] > _SECONDS:
             self._frames.popleft()
 
     def trace(self, hand: Hand, now: float) -> list[TimedHand]:
         """The oldest first. It goes back to where the hand came into view, or was last followed."""
         hands: list[TimedHand] = []
-        for rgb, seconds, followed in reversed(self._frames):
+        for yuv, seconds, followed in reversed(self._frames):
             if now - seconds > _SECONDS or (followed and followed.holds(hand.region.x, hand.region.y, 0.45)):
                 break
-            hand = self._landmarker.locate(rgb, hand.region)
+            hand = self._landmarker.locate(cv2.cvtColor(yuv, cv2.COLOR_YUV2RGB_I420), hand.region)
             if hand.presence <= MIN_PRESENCE:
                 break
             hands.append((hand, seconds))

@@ -66,7 +66,8 @@ class Tracker:
             self._choice.see(rgb, self.hand)
             if self._choice.is_lifeless(self._search.sees_motion(seconds)):
                 self._give_up(rgb, seconds)
-        self._lookback.add(rgb, seconds, self.hand)
+        if self.hand is not None or self._search.distraction or self._search.sees_motion(seconds):
+            self._lookback.add(rgb, seconds, self.hand)
         if self.hand is not None and self.hand is not before and is_blue(rgb, self.hand):
             self._gloved, self._settled = not self._gloved, False
         return self.hand
