@@ -49,6 +49,7 @@ DESK_SENTENCES = (
     "No.",
     "Yes.",
 )
+LONG_SENTENCE = "I would like to collect the prescription that my doctor sent to you on Friday " * 3
 OTHER_VOICES = ("kristin", "norman", "bryce")
 Clip = tuple[np.ndarray, str]
 
@@ -213,6 +214,10 @@ def play(path: Path, camera: Loop, spells: bool) -> tuple[Watch, float, list[flo
         memory.append(sum(parts := [resident_mb(pid) for pid in family()]))
     load = np.array([cpu_seconds(pid) - cpu.get(pid, 0) for pid in family()]) / (time.monotonic() - began)
     print(f"The service and its workers: {np.round(parts)} MB, and {load.round(2)} of a core")
+    service.call(lambda: service.modes.speak(LONG_SENTENCE, spelled=False))
+    for _ in range(250):  # The voice's peak is brief.
+        time.sleep(0.02)
+        memory[-1] = max(memory[-1], sum(map(resident_mb, family())))
     service.close()
     return watch, began, delays, memory
 

@@ -36,6 +36,15 @@ def test_words_show_as_they_come_and_a_breath_does_not_end_the_sentence():
     assert first.time <= 1.6 and 3.3 < last.time <= 3.8
 
 
+def test_a_first_guess_ends_in_silence_and_one_that_fails_is_soon_made_again():
+    answers, asked = iter([("", 0.0), ("Do not", 0.9)]), []
+    sentences = Sentences(lambda sound: asked.append(sound) or next(answers), lambda _: Voicing(0.9, True))
+    talk = np.full(BLOCK_BYTES // 2, TALK, "<i2").tobytes()
+    (shown,) = (event for _ in range(50) for event in sentences.feed(talk) + sentences.guess())
+    assert shown.text == "Do not" and shown.time <= 0.8
+    assert [(sound[0], sound[-1]) for sound in asked] == [(TALK, QUIET)] * 2
+
+
 def test_a_sentence_ends_in_noise_and_noise_alone_or_a_poor_guess_is_no_caption():
     assert heard((TALK, 1), (NOISE, 1), (QUIET, 2), (TALK, 2)) == ["50.", "100."]
     assert captions((NOISE, 5)) == captions((TALK, 2), confidence=0.2) == []

@@ -8,7 +8,7 @@ from handspell.errors import ModelError
 from handspell.revisions import has_digest
 from handspell.state import state_dir
 
-LIBRARIES = ("onnxruntime", "pymicro_vad", "webrtcvad")
+LIBRARIES = ("onnx", "onnxruntime", "pymicro_vad", "webrtcvad")
 GET_LIBRARIES = (
     "The speech libraries are not installed. Run `sudo ./install.sh` on a Pi with 2 GB or more, "
     "or `pip install '.[speech]'` in Handspell's folder; then run `handspell download`."

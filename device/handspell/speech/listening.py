@@ -40,6 +40,7 @@ def _caption(messages: Iterator[Any]) -> Iterator[object]:
         if waiting.qsize() >= waiting.maxsize - 1:
             raise HandspellError(f"it fell {MAX_BEHIND_SECONDS} s behind. This board may be too slow or too hot.")
         if sound == FORGET:
+            recogniser.forget()
             sentences = Sentences(recogniser, Detector())
         elif sound == FINISH:
             yield from ((turn, event) for event in [*sentences.finish(), None])

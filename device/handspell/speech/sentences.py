@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from handspell.events import Event
-from handspell.media.sound import BLOCK_SECONDS
+from handspell.media.sound import BLOCK_BYTES, BLOCK_SECONDS
 from handspell.speech.detector import Voicing
 
 
@@ -18,7 +18,9 @@ LOOK_BACK = _blocks(1.2)  # The slow detector can be this late.
 MARGIN = _blocks(0.2)
 LIKELY_END, PAUSE = _blocks(0.1), _blocks(0.4)
 """A sentence is recognised at the first, so that its text is ready when the second confirms that it is over."""
-FIRST_GUESS, NEXT_GUESS = _blocks(0.5), _blocks(0.7)
+FIRST_GUESS, RETRY, NEXT_GUESS = _blocks(0.5), _blocks(0.2), _blocks(0.7)
+_HUSH = [bytes(BLOCK_BYTES)] * _blocks(0.3)
+"""Ends a guess. Sound that stops in mid-word makes the recogniser repeat itself."""
 LONGEST, CUT_WITHIN = _blocks(8), _blocks(3)
 MIN_CONFIDENCE, SURE = 0.4, 0.8
 GAP = "…"
@@ -59,12 +61,13 @@ class Sentences:
 
     def guess(self) -> list[Event]:
         """The sentence so far, if that is due. Call it only with no sound waiting, so that a slow board catches up."""
-        wait = max(NEXT_GUESS, len(self._sound) // 3) if self._guessed_at > self._began_at else FIRST_GUESS
+        wait = max(NEXT_GUESS if self._shown else RETRY, len(self._sound) // 3)
+        wait = wait if self._guessed_at > self._began_at else FIRST_GUESS
         is_due = self._quiet >= LIKELY_END or self._count - self._guessed_at >= wait
         if not self._talking or self._is_current or not is_due:
             return []
-        self._text, self._guessed_at = self._read(self._sound), self._count
-        self._is_current = self._quiet >= LIKELY_END
+        self._is_current, self._guessed_at = self._quiet >= LIKELY_END, self._count
+        self._text = self._read(self._sound if self._is_current else self._sound + _HUSH)
         if self._text in ("", self._shown):
             return []
         self._shown = self._text

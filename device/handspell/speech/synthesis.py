@@ -4,8 +4,8 @@ Piper's program is under the GPL, and is not used. A voice is one network, and e
 """
 
 import json
+import re
 import sys
-import textwrap
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,8 +17,18 @@ from handspell.speech.catalogue import VOICES
 from handspell.speech.runtime import open_network
 from handspell.speech.worker import serve
 
-PHONEMES_AT_ONCE = 120  # Memory grows with the length.
+PHONEMES_AT_ONCE = 80  # at the usual rate. Memory grows with the length of the sound.
 _PEAK = 0.8 * 32767
+
+
+def breaths(sentence: str, most: int) -> list[str]:
+    """Parts a long sentence near its middle: after a clause if it can, and otherwise between words."""
+    if len(sentence) <= most:
+        return [sentence] if sentence.strip() else []
+    middle = len(sentence) // 2
+    cuts = ([gap.end() for gap in re.finditer(pattern, sentence[:-1])] for pattern in ("[,;:] ", " "))
+    cut = min(next(filter(None, cuts), [middle]), key=lambda at: abs(at - middle))
+    return breaths(sentence[:cut].rstrip(), most) + breaths(sentence[cut:], most)
 
 
 class Synthesiser:
@@ -31,7 +41,7 @@ class Synthesiser:
     def __call__(self, phonemes: str, slowness: float = 1.0, gain: float = 1.0) -> bytes:
         """16-bit samples."""
         sentences = unicodedata.normalize("NFD", phonemes).splitlines()
-        pieces = [piece for sentence in sentences for piece in textwrap.wrap(sentence, PHONEMES_AT_ONCE)]
+        pieces = [piece for sentence in sentences for piece in breaths(sentence, round(PHONEMES_AT_ONCE / slowness))]
         sound = np.concatenate([self._render(piece, slowness) for piece in pieces])
         return (sound * gain * _PEAK / max(np.abs(sound).max(), 0.01)).clip(-32767, 32767).astype("<i2").tobytes()
 
