@@ -87,6 +87,8 @@ class Hearing:
                 try:
                     self._follow_recogniser()
                 except WorkerError as error:
+                    if self._closed.is_set():
+                        return
                     self._faults["recogniser"] = f"The speech recogniser stopped: {error} It is being restarted."
                     self._on_event(self.turn, Event("hearing", "", 0.0))
                 # One that cannot even load must not take a core for ever.

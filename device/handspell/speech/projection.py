@@ -3,7 +3,11 @@
 As published, that layer turns the whole vocabulary into 54 MB of floats for every token.
 """
 
+import subprocess
+import sys
 from pathlib import Path
+
+from handspell.errors import ModelError
 
 # The names in quotes are those of the one file that the catalogue pins by hash.
 _VOCABULARY = "model.decoder.embed_tokens.weight_merged_0"
@@ -21,6 +25,14 @@ _SCORES_IN_8_BITS = f"""
 
 
 def lean_decoder(published: Path) -> bytes:
+    """From a process of its own, as the library that does it would hold 20 MB for good."""
+    done = subprocess.run([sys.executable, "-P", "-m", __name__, published], capture_output=True)
+    if done.returncode:
+        raise ModelError(f"Cannot prepare {published}: {done.stderr.decode(errors='replace').strip()[-200:]}")
+    return done.stdout
+
+
+def _rewritten(published: str) -> bytes:
     import onnx.parser
 
     model = onnx.load(published)
@@ -31,3 +43,7 @@ def lean_decoder(published: Path) -> bytes:
             nodes.remove(node)
         nodes.extend(onnx.parser.parse_graph(_SCORES_IN_8_BITS).node)
     return bytes(model.SerializeToString())
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(_rewritten(sys.argv[1]))
