@@ -107,6 +107,17 @@ def test_typing_completions_lines_and_phrases(box, phone):
     expect(button(page, "Thank you.")).to_be_focused()
 
 
+def test_face_to_face_shows_the_signers_last_turn_to_the_person_opposite(box, visit):
+    page = visit(box.owner.link.replace("#", "?desk#"), PHONE)
+    press(page, "Face to face")
+    box.emit("ana")
+    hear(box, "And your last name?")
+    expect(page.locator("#log .heard")).to_have_count(1)
+    box.emit("de", "leon")
+    expect(page.locator("#across")).to_have_text("de leon")
+    expect(page.locator("#across")).to_have_css("rotate", "180deg")
+
+
 @pytest.mark.parametrize(("size", "options"), [((320, 568), ""), ((568, 320), ""), ((1024, 600), "?desk")])
 def test_a_reply_keeps_its_start_and_is_noticed_on_any_screen(box, visit, size, options):
     box.emit(*["word"] * 40)
@@ -117,8 +128,12 @@ def test_a_reply_keeps_its_start_and_is_noticed_on_any_screen(box, visit, size, 
         expect(page.locator("#log .heard")).to_have_count(count)
         assert page.locator("#log .heard").last.evaluate(START_IS_SHOWN)
     assert page.evaluate("document.documentElement.scrollHeight") <= size[1]
+    _, long, last = page.locator("#log .heard").all()
+    expect(long).to_have_css("filter", re.compile("blur"))  # Only its end is in view.
+    expect(last).to_have_css("filter", "none")
     audit(page)
     page.locator("#scroller").evaluate("scroller => (scroller.scrollTop = -1e6)")
+    expect(long).to_have_css("filter", "none")
     hear(box, "Did you get that?")
     expect(page).to_have_title(re.compile("They answered"))
     press(page, "They answered ↓")

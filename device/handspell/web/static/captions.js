@@ -1,7 +1,7 @@
 // The running captions, for the signer and the audience alike.
 
 import { $, make, setText } from "./page.js";
-import { beforeChange, forgetReplies, leaveReply, showReply } from "./replies.js";
+import { afterChange, beforeChange, forgetReplies, leaveReply, showReply } from "./replies.js";
 
 const MAX_SHOWN = 1000;
 const MAX_ALTERNATIVES = 3;
@@ -37,6 +37,7 @@ export class Captions {
     if (isNewWord || (kind === "partial" && text)) leaveReply();
     if (kind === "hearing" && text) showReply($("hearing"), false);
     if (isNew && isReply(message) && this.#shown.has(message.ref)) showReply(this.#shown.get(message.ref).element, true);
+    afterChange();
   }
 
   clear() {

@@ -8,6 +8,7 @@ const TITLE = document.title;
 const scroller = $("scroller");
 let newest = null;
 let followed = true;
+let blurring;
 let placedAt = 0; // Where this page last scrolled to. Anywhere else but the end is the reader's doing.
 
 const isFollowing = () => [0, placedAt].some((top) => Math.abs(scroller.scrollTop - top) < NEAR_PIXELS);
@@ -32,6 +33,21 @@ function place() {
   const hidden = scroller.getBoundingClientRect().top - newest.getBoundingClientRect().top;
   if (hidden > 0) scroller.scrollTop = -Math.ceil(hidden) - 4;
   placedAt = scroller.scrollTop;
+}
+
+// Half of an older reply can say the opposite of the whole, so it is blurred until the reader scrolls to it.
+function blurCutReply() {
+  const { top } = scroller.getBoundingClientRect();
+  const following = isFollowing();
+  for (const reply of $("log").querySelectorAll(".reply")) {
+    reply.classList.toggle("cut", following && reply !== newest && reply.getBoundingClientRect().top < top - 2);
+  }
+}
+
+// Once a frame at most, as it costs a layout.
+export function afterChange() {
+  cancelAnimationFrame(blurring);
+  if ($("log").querySelector(".reply")) blurring = requestAnimationFrame(blurCutReply);
 }
 
 function markUnseen(unseen) {
@@ -60,6 +76,7 @@ export function forgetReplies() {
 }
 
 function seeIfCaughtUp() {
+  afterChange();
   if (isFollowing() && !document.hidden && !$("live").hidden) markUnseen(false);
 }
 
