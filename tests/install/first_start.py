@@ -128,16 +128,18 @@ def guided_set_up(page):
     shot(page, "camera")
     eventually(lambda: not (box.files / "sign").exists())
     press(page, "Next")
-    time.sleep(5)
-    (box.files / "played").unlink()
-    press(page, "Play it")
+    (box.files / "played").unlink(missing_ok=True)
+    press(page, "Play it")  # Its sentence is longer than any word that the demo may still owe.
     eventually(lambda: max(map(int, (box.files / "played").read_text().split()), default=0) > 30_000)
     press(page, "Next")
-    time.sleep(8)
     speech = run("espeak-ng", "-s", "140", "--stdout", "Good morning, how can I help you?")
     run("ffmpeg", "-v", "0", "-i", "-", "-f", "s16le", "-ar", "16000", box.files / "said", input=speech)
-    (box.files / "said").rename(box.files / "talk")
-    says(page, "help you")
+
+    def talk_again():  # The box is deaf until it has finished speaking.
+        if not (box.files / "talk").exists():
+            (box.files / "talk").hardlink_to(box.files / "said")
+
+    eventually(lambda: page.get_by_text("help you").is_visible() or talk_again())
     press(page, "Next")
     (box.files / "lights").unlink()
     press(page, "Light them")
@@ -145,9 +147,7 @@ def guided_set_up(page):
     expect(button(page, "Light them")).not_to_have_attribute("aria-busy", "true")
     press(page, "Next")
     says(page, "Waiting for a tap")
-    time.sleep(3)
-    box.press(0.5)
-    says(page, "The button works.")
+    eventually(lambda: page.get_by_text("The button works.").is_visible() or box.press(0.5))
     press(page, "Next")
     sign_until(page, re.compile("It read “(hi|world)”"))
     press(page, "Next")
