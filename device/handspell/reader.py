@@ -24,9 +24,9 @@ from handspell.vision.model import ModelPath
 from handspell.vision.region import checked_picture
 from handspell.vision.second_hand import SecondHand
 from handspell.vision.tracker import Tracker
+from handspell.vision.visibility import Visibility
 
 _TOO_DARK = 28
-_SMALLEST_CROP, _SMALLEST_COLOURLESS_CROP = 48, 96
 # So many frames in a row, each so many seconds after the last, are timed in another unit.
 _SPARSE_FRAMES, _SPARSE_SECONDS = 5, 4.0
 _WRONG_UNIT = "frames are seconds apart: are their times in milliseconds?"
@@ -66,23 +66,23 @@ class Reader:
         self.digits = digits
         self._built_in: list[BuiltInSigns] = []
         self.set_signs(signs, built_in_signs)
-        self._longest_side = self._sparse_frames = 0
+        self._sparse_frames = 0
         self._seconds = math.inf
-        self._is_faint = False  # The hand, as last seen, was too small to read without colour.
+        self._visibility = Visibility()
+        self.speller.odds_of_sight = self._visibility.odds
 
     def feed(self, rgb: np.ndarray, seconds: float) -> list[Event]:
         """Does the work for one HxWx3 uint8 frame. `seconds` is its timestamp, which must not go back."""
         rgb, seconds = checked_picture(rgb), float(seconds)
         if not math.isfinite(seconds):
             raise ValueError(f"a frame's time must be a number of seconds, not {seconds}")
-        self._longest_side = max(rgb.shape[:2])
         self._sparse_frames = self._sparse_frames + 1 if seconds - self._seconds > _SPARSE_SECONDS else 0
         self._seconds = seconds
         if self._sparse_frames == _SPARSE_FRAMES:
             warnings.warn(f"Nothing can be read, as {_WRONG_UNIT}", RuntimeWarning, stacklevel=2)
         hand = self.tracker.update(rgb, seconds, self.speller.spelling)
         if hand is not None:
-            self._is_faint = self.tracker.colourless and hand.region.size < _SMALLEST_COLOURLESS_CROP
+            self._visibility.see(rgb, seconds, hand, self.tracker.colourless, self.tracker.gloved)
         events: list[Event] = []
         if (earlier := self.tracker.handover) is not None:
             # The letters so far were another hand's, and this one may have begun before it was noticed.
@@ -90,20 +90,19 @@ class Reader:
             events += [replace(event, time=seconds) for seen in earlier for event in self.arbiter.feed(*seen)]
         other = self._second.update(rgb, seconds, hand if self.arbiter.wants_other_hand else None)
         events += self.arbiter.feed(hand, seconds, other)
-        return self._doubted(self._two_handed.after_frame(events, rgb, hand))
+        return self._two_handed.after_frame(events, rgb, hand)
 
     def finish(self) -> list[Event]:
         """Ends the word in progress. The next frame may be from another clip, on another clock."""
         self.tracker.reset()
-        return self._doubted(self._two_handed.checked(self.speller.finish()))
-
-    def _doubted(self, events: list[Event]) -> list[Event]:
-        """A faint hand is often lost for a letter or two, and what is left of the word may be a word."""
-        return [replace(event, kind="unsure") if self._is_faint and event.kind == "word" else event for event in events]
+        events = self._two_handed.checked(self.speller.finish())
+        self._visibility.forget()
+        return events
 
     def discard(self) -> list[Event]:
         """As `finish`, but drops the word."""
         self.tracker.reset()
+        self._visibility.forget()
         return self.speller.discard()
 
     def delete_letter(self) -> list[Event]:
@@ -111,7 +110,7 @@ class Reader:
 
     def end_word(self) -> list[Event]:
         """A space: ends the word in progress, and goes on following the hand."""
-        return self._doubted(self._two_handed.checked(self.arbiter.end_word()))
+        return self._two_handed.checked(self.arbiter.end_word())
 
     def enter(self, text: str, seconds: float) -> list[Event]:
         """Ends the word in progress, and gives `text`, such as a symbol, as the next word."""
@@ -160,7 +159,4 @@ class Reader:
             return _WRONG_UNIT
         if self.hand is None:
             return "too dark" if self.tracker.scene.brightness < _TOO_DARK else None
-        size = self.hand.region.size
-        if size < _SMALLEST_CROP or self._is_faint:
-            return "move closer"
-        return "move back" if size > 1.15 * self._longest_side else None
+        return self._visibility.hint

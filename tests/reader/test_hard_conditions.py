@@ -171,6 +171,20 @@ def test_a_blue_glove_is_read_and_so_is_a_bare_hand_after_it():
     assert read(first + then) == "world table"
 
 
+def test_a_hand_that_is_cut_off_gives_a_hint_and_needs_better_odds():
+    def seen(bottom):
+        reader, events, hints = Reader(), [], set()
+        for rgb, seconds in spell("lab", fps=10):
+            events += reader.feed(rgb[:bottom], seconds)
+            hints.add(reader.hint)
+        (word,) = (event for event in events + reader.finish() if event.kind != "partial")
+        return word.text, word.confidence / (1 - word.confidence), hints - {None}
+
+    whole, cut = seen(None), seen(round(joint_pixels(POSES["l"])[0, 1]) - 15)
+    assert (whole[0], whole[2], cut[0], cut[2]) == ("lab", set(), "lab", {"hand cut off"})
+    assert cut[1] < whole[1] / 3
+
+
 def test_a_small_hand_with_no_colour_gives_a_hint_and_an_unsure_word():
     reader, events, hints = Reader(), [], set()
     for rgb, seconds in spell("lab", fps=15):

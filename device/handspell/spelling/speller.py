@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -55,6 +56,8 @@ class Speller:
         self.classifier = classifier
         self._weights = self._usual_weights = weights or shipped_weights()
         self._habits = Habits()
+        self.odds_of_sight: Callable[[float, float], float] = lambda start, end: 1.0
+        """Below 1 for a time in which the camera saw the hand poorly."""
         self.decoder = Decoder(self._weights)
         self.steps: deque[Step] = deque(maxlen=round(_RECENT_SECONDS / STEP))
         """The decoder's last few, for the arbiter."""
@@ -227,10 +230,11 @@ class Speller:
         return events
 
     def _word_event(self, reading: Reading) -> Event:
-        confidence = reading.spelled * self._weights.confidence(reading.evidence)
+        odds = self.odds_of_sight(start := reading.letters[0].start, reading.letters[-1].end)
+        confidence = reading.spelled * self._weights.confidence(reading.evidence, odds)
         kind = "word" if confidence >= self._weights.threshold and not reading.both_fit else "unsure"
         self._words += 1
-        self._shown, start = "", reading.letters[0].start
+        self._shown = ""
         event = Word(
             kind, reading.text, self._now, self._words, start, confidence, reading.alternatives, reading.letters
         )

@@ -35,8 +35,10 @@ class Weights:
     evidence: tuple[float, ...]  # of a logistic regression: one for each kind of Evidence, then the intercept
     threshold: float  # the least confidence of a word that is said
 
-    def confidence(self, evidence: Evidence) -> float:
-        return (1 + math.tanh(float(np.dot(self.evidence, [*evidence, 1])) / 2)) / 2
+    def confidence(self, evidence: Evidence, odds: float = 1.0) -> float:
+        """The odds that the evidence gives are multiplied by `odds`."""
+        chance = (1 + math.tanh(float(np.dot(self.evidence, [*evidence, 1])) / 2)) / 2
+        return chance * odds / (chance * odds + 1 - chance) if odds else 0.0
 
 
 def shipped_weights() -> Weights:

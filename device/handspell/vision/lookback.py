@@ -30,6 +30,12 @@ class Lookback:
         while self._frames and seconds - self._frames[0][1] > _SECONDS:
             self._frames.popleft()
 
+    def swap_colours(self) -> None:
+        """Red for blue, as the tracker has just begun to."""
+        for number, (yuv, seconds, followed) in enumerate(list(self._frames)):
+            swapped = cv2.cvtColor(yuv, cv2.COLOR_YUV2BGR_I420)
+            self._frames[number] = cv2.cvtColor(swapped, cv2.COLOR_RGB2YUV_I420), seconds, followed
+
     def trace(self, hand: Hand, now: float) -> list[TimedHand]:
         """The oldest first. It goes back to where the hand came into view, or was last followed."""
         hands: list[TimedHand] = []

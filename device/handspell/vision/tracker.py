@@ -49,7 +49,7 @@ class Tracker:
         self._settled = False
         self._usual_presence = 0.0
         self.colourless = False
-        self._gloved = False  # Red and blue are swapped, in which a bare hand is the blue one.
+        self.gloved = False  # Red and blue are swapped, in which a bare hand is the blue one.
 
     @property
     def scene(self) -> SceneMotion:
@@ -58,9 +58,10 @@ class Tracker:
     def update(self, rgb: np.ndarray, seconds: float, spelling: bool = False) -> Hand | None:
         """The signing hand: the same object again if it has not changed. While `spelling`, it keeps its place."""
         before, self.handover, self.colourless = self.hand, None, is_colourless(rgb)
-        rgb = tinted(rgb) if self.colourless else swapped(rgb) if self._gloved else rgb
+        rgb = tinted(rgb) if self.colourless else swapped(rgb) if self.gloved else rgb
         self._choice.advance(seconds, spelling)
         self._search.distraction = self._choice.distraction
+        gloved = self.gloved
         self._track(rgb, seconds, spelling)
         if self.hand is not None:
             self._choice.see(rgb, self.hand)
@@ -69,7 +70,11 @@ class Tracker:
         if self.hand is not None or self._search.distraction or self._search.sees_motion(seconds):
             self._lookback.add(rgb, seconds, self.hand)
         if self.hand is not None and self.hand is not before and is_blue(rgb, self.hand):
-            self._gloved, self._settled = not self._gloved, False
+            self.gloved, self._settled = not self.gloved, False
+        if self.gloved != gloved:
+            self._lookback.swap_colours()
+            if self.hand and not spelling:  # A glove is found late, if at all, in its own colour.
+                self.handover = self._trace(self.hand, seconds) or self.handover
         return self.hand
 
     def _track(self, rgb: np.ndarray, seconds: float, spelling: bool) -> None:
@@ -127,9 +132,9 @@ class Tracker:
             distracted = last.is_out_of_reach(hand.region)
         else:
             distracted = bool(self._search.distraction) or self._search.sees_company(seconds)
-        if distracted and not spelling:
+        if (distracted or self.gloved) and not spelling:  # A glove is sought second, and so found late.
             earlier = self._trace(hand, seconds)
-            if earlier and seconds - earlier[0][1] > _LATE_SECONDS:
+            if earlier and (self.gloved or seconds - earlier[0][1] > _LATE_SECONDS):
                 self.handover = earlier
 
     def _give_up(self, rgb: np.ndarray, seconds: float) -> None:
@@ -167,7 +172,7 @@ class Tracker:
             other = swapped(rgb)
             hand = self._finder.confirm(other, self._finder.detector.detect(other, view))
             if hand and is_blue(rgb, hand):
-                self._gloved, self._next_region = not self._gloved, hand.region
+                self.gloved, self._next_region = not self.gloved, hand.region
 
     def _search_for_rival(self, rgb: np.ndarray, seconds: float, hand: Hand, spelling: bool) -> None:
         """The hand that we follow may be the resting one, a listener's, or a picture."""
