@@ -11,6 +11,7 @@ import numpy as np
 from handspell.appliance.button import Gesture, Presses, Trail
 from handspell.appliance.conversation import Conversation
 from handspell.appliance.draft import Draft
+from handspell.appliance.replies import Replies
 from handspell.appliance.settings import Settings
 from handspell.appliance.status import BLINK_CODES, Mode, Status
 from handspell.errors import HandspellError
@@ -27,8 +28,6 @@ OFFER_SECONDS = 5.0
 """For how long a tap says an unsure word."""
 REACTION_SECONDS = 0.5
 """A press that begins sooner was on its way before the word was shown, and is what ended it."""
-LISTEN_SECONDS = 15 * 60
-"""After the signer last did something. Other people's talk alone must not keep the microphone on."""
 _FIRST_TYPED_ID = 10**9  # Apart from the reader's own.
 
 
@@ -59,9 +58,7 @@ class Modes:
         self._trail = Trail()
         self.draft, self.drafting = Draft(), False
         self._typed_ids = itertools.count(_FIRST_TYPED_ID)
-        self._reply: Event | None = None
-        self._signer_at = -math.inf
-        self._muted = False
+        self.replies = Replies()
         self._hand: np.ndarray | None = None
         self._partial = ""
         self._offer: Word | None = None
@@ -81,7 +78,7 @@ class Modes:
         """By the signer, and so also the start of listening."""
         self.watch()
         if self.mode is Mode.SPELLING and not self.in_lesson:
-            self._signer_at = self.now
+            self.replies.signer_at = self.now
 
     def watch(self) -> None:
         if self.mode is Mode.READY and self.reader:
@@ -173,34 +170,30 @@ class Modes:
 
     @property
     def wants_to_listen(self) -> bool:
-        return self.in_conversation and not self._muted and not self.in_lesson
+        return self.in_conversation and not self.replies.muted and not self.in_lesson
 
     @property
     def in_conversation(self) -> bool:
         """One that the signer started, and has not walked away from."""
-        return self.mode is not Mode.SUSPENDED and self.now - self._signer_at < LISTEN_SECONDS
+        return self.mode is not Mode.SUSPENDED and self.replies.signer_is_there(self.now)
 
     def set_listening(self, listening: bool) -> None:
         """Off lasts until the conversation ends."""
-        self._muted = not listening
+        self.replies.muted = not listening
         if listening:
-            self._signer_at = self.now
+            self.replies.signer_at = self.now
 
     def hear(self, event: Event) -> None:
         """`hearing` or `heard`, from the recogniser."""
-        if self.wants_to_listen and (event.text or self._is_hearing):
+        if self.wants_to_listen and (event.text or self.replies.in_mid_sentence):
             self.reply(event.text, event.kind)
 
     def reply(self, text: str, kind: str = "reply") -> None:
         event = Event(kind, text, self.now + self._clock_offset)
-        self._reply = event if text else None
+        self.replies.latest = event if text else None
         if kind != "hearing":
             self.prolong_conversation()
         self._emit(event)
-
-    def withdraw_reply(self, text: str) -> None:
-        if self._reply and self._reply.text == text:
-            self._reply = None
 
     def speak(self, text: str, spelled: bool) -> None:
         if self.mode is not Mode.SUSPENDED:
@@ -212,7 +205,7 @@ class Modes:
             self._offer = None
         self.prolong_conversation()
         if accept:
-            self._signer_goes_on()
+            self.replies.signer_goes_on(self.now)
             self.speak(text, spelled)
         self._emit(self._conversation.revise(word, text, spelled, accept))
 
@@ -223,7 +216,8 @@ class Modes:
         self._use_digits(False)
         self._stop_hearing()
         self.draft.take()
-        self._signer_at, self._muted, self._reply = -math.inf, False, None
+        self.replies.latest = None
+        self.replies.signer_has_gone()
         if self._conversation.active_at is not None:
             self._conversation.end()
             self._offer = None
@@ -282,8 +276,8 @@ class Modes:
         minutes, active_at = self.settings.web.conversation_minutes, self._conversation.active_at
         if minutes and active_at is not None and now - active_at >= 60 * minutes:
             self.end_conversation()
-        elif active_at is None and now - self._signer_at >= 60 * (minutes or math.inf):  # Started, and nothing came.
-            self._signer_at, self._muted = -math.inf, False
+        elif active_at is None and now - self.replies.signer_at >= 60 * (minutes or math.inf):
+            self.replies.signer_has_gone()  # Started, and nothing came.
         if not self.wants_to_listen:
             self._stop_hearing()
 
@@ -325,7 +319,7 @@ class Modes:
             speaking=speaking,
             listening=listening,
             deafness=deafness,
-            reply=self._reply,
+            reply=self.replies.latest,
             drafting=self.drafting,
             line=self.draft.text,
             hint=hint,
@@ -356,25 +350,16 @@ class Modes:
     def _is_offering(self) -> bool:
         return bool(self._offer) and not self._partial and self.now - self._offered_at < OFFER_SECONDS
 
-    @property
-    def _is_hearing(self) -> bool:
-        return self._reply is not None and self._reply.kind == "hearing"
-
     def _stop_hearing(self) -> None:
-        if self._is_hearing:
+        if self.replies.in_mid_sentence:
             self.reply("", "hearing")
-
-    def _signer_goes_on(self) -> None:
-        self._signer_at = self.now
-        if not self._is_hearing:
-            self._reply = None
 
     def _typed(self, text: str) -> Word:
         at = self.now + self._clock_offset
         return Word("word", text, at, next(self._typed_ids), at, 1.0, (), ())
 
     def _utter(self, words: list[Word]) -> None:
-        self._signer_goes_on()
+        self.replies.signer_goes_on(self.now)
         self._offer = None
         self.speak(" ".join(word.text for word in words), spelled=all(word.letters for word in words))
         for word in words:
@@ -447,13 +432,13 @@ class Modes:
                         self._speech.say(event.text[-1], skippable=True, spelled=True)
                 self._partial = event.text
             elif isinstance(event, Word) and self.drafting:
-                self._signer_goes_on()
+                self.replies.signer_goes_on(self.now)
                 self.prolong_conversation()
                 self.draft.add(event)
                 self._partial, event = "", Partial("partial", "", event.time, 0.0)
             elif isinstance(event, Word):
                 if event.kind == "word":
-                    self._signer_goes_on()
+                    self.replies.signer_goes_on(self.now)
                 self._conversation.add(event, self.now)
                 self._partial, self._offer, self._offered_at = "", event if event.kind == "unsure" else None, self.now
                 if event.kind == "word" and (speak in ("words", "both") or event.text in SYMBOL_NAMES):

@@ -99,7 +99,7 @@ class LineChange(Change):
         if self.site.captions.is_from_an_earlier_run(line.ref):
             before = replace(before, id=0)  # To the other listeners, its id may now mean another word.
         if line.is_reply:
-            service.call(partial(service.modes.withdraw_reply, line.text))
+            service.call(partial(service.modes.replies.withdraw, line.text))
         else:
             text = "" if line.removed else line.text
             service.call(partial(service.modes.revise, before.as_word(), text, line.spelled, accept))
