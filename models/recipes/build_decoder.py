@@ -12,16 +12,18 @@ from scipy.special import softmax
 from handspell.spelling import ticks
 from handspell.spelling.features import geometry
 from handspell.state import write_atomically
+from handspell.training import examples as gathering
 from handspell.training import handshapes
 from handspell.training.dense import Layers, forward
 from handspell.training.examples import Examples
 from handspell.training.quantise import save_model
+from handspell.vision import still
 from handspell.vision.model import MODELS
 
 from models.recipes import CACHE, train_passes
 from models.recipes.build_classifier import real_hands
 from models.recipes.caching import code_hash, data_hash
-from models.recipes.provenance import facts_of
+from models.recipes.provenance import facts_of, fed_by
 from models.recipes.split import Sources
 from models.recipes.synthesis import episodes, scenes
 from models.recipes.synthesis.rendered_forms import exact_forms
@@ -61,21 +63,25 @@ def stock_of(examples: Examples, material: scenes.Material) -> train_passes.Stoc
     return train_passes.Stock(joints, classifiers, mistaken, material)
 
 
-def stocked(sources: Sources) -> tuple[Path, set[str]]:
-    """The folder that training needs, and the signers in it."""
-    # No one in any video is used, so that every clip can be scored with this one model.
-    examples = real_hands(sources).of_signers(lambda signer: not signer.startswith("v"))
-    material = scenes.material_in(sources.data, sources.allows)
-    if sources.open_only:  # The real letters' lengths come with no licence.
-        material = replace(material, durations=None)
-    folder = CACHE / "decoder" / (data_hash(examples.poses) + code_hash(handshapes))
+def stocked(sources: Sources) -> Path:
+    """The folder with the stock. It is named for what goes in, so that its hands need not be found again."""
+    files = sorted(path for path in sources.data.rglob("*") if path.is_file())
+    listing = [(str(path.relative_to(sources.data)), path.stat().st_size) for path in files]
+    version = data_hash(np.array(str([fed_by("decoder.tflite"), sources.open_only, listing])))
+    folder = CACHE / "decoder" / (version + code_hash(handshapes, gathering, still))
     if not (path := folder / train_passes.STOCK).exists():
+        # No one in any video is used, so that every clip can be scored with this one model.
+        examples = real_hands(sources).of_signers(lambda signer: not signer.startswith("v"))
+        material = scenes.material_in(sources.data, sources.allows)
+        if sources.open_only:  # The real letters' lengths come with no licence.
+            material = replace(material, durations=None)
         write_atomically(path, lzma.compress(pickle.dumps(vars(stock_of(examples, material))), preset=2))
-    return folder, {*examples.signers.tolist(), *material.signers}
+    return folder
 
 
 def build(sources: Sources) -> None:
-    folder, signers = stocked(sources)
+    stock = train_passes.stock_in(folder := stocked(sources))
+    signers = {*stock.everyone.signers.tolist(), *stock.material.signers}
     network = train_passes.trained(folder)
     for name, one_pass in (("decoder.tflite", network.streaming), ("review.tflite", network.review)):
         facts = facts_of(name, sources, signers)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from handspell.spelling import ticks
+from handspell.spelling.features import APPEARANCE_SIZE
 from handspell.training.dense import Layers
 from handspell.training.examples import Examples
 
@@ -41,6 +42,12 @@ class Stock:
     mistaken: dict[str, dict[str, float]]
     material: scenes.Material
 
+    @property
+    def everyone(self) -> Examples:
+        both = self.people[0] + self.people[1]
+        unseen = np.full((len(both.poses), APPEARANCE_SIZE), np.nan, np.float16)
+        return replace(both, poses=both.poses.astype(np.float32), appearance=unseen)
+
     @cached_property
     def _halves(self) -> list[tuple[choreography.Handshapes, Layers]]:
         people = (replace(own, poses=own.poses.astype(np.float32)) for own in self.people)
@@ -59,8 +66,11 @@ class Stock:
         return recurrent.batches_of(made)
 
 
+def stock_in(folder: Path) -> Stock:
+    return Stock(**pickle.loads(lzma.decompress((folder / STOCK).read_bytes())))
+
+
 def trained(folder: Path) -> recurrent.Passes:
     acting = choreography, spelling, number_signs, acted_signs, gestures, scenes, plain_words
     modules = *acting, filming, episodes, ticks, recurrent
-    stock, version = Stock(**pickle.loads(lzma.decompress((folder / STOCK).read_bytes()))), code_hash(*modules)
-    return recurrent.train(stock.part, PARTS, folder / f"{version}-{PARTS}.pt")
+    return recurrent.train(stock_in(folder).part, PARTS, folder / f"{code_hash(*modules)}-{PARTS}.pt")
