@@ -28,6 +28,7 @@ from handspell.events import Event
 from handspell.hardware import board
 from handspell.hardware.camera import Camera, CameraError, Frame, is_file, open_camera
 from handspell.hardware.microphone import is_sound_file
+from handspell.memory import give_back_memory, share_one_heap
 from handspell.state import state_dir
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class Service:
         make_reader: Callable[[], "Tutor"] | None = None,
         make_camera: Callable[[], Camera] | None = None,
     ) -> None:
+        share_one_heap()
         self._make_reader, self._make_camera = make_reader or self._default_reader, make_camera
         self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._faults: dict[str, str] = {}
@@ -264,6 +266,7 @@ class Service:
     def _check(self) -> None:
         """The slow checks, whose faults mend with no event to say so."""
         self._checked_at = time.monotonic()
+        give_back_memory()
         self.budget.feel(board.temperature())
         self._set_fault("disk", board.disk_problem(state_dir()))
         if self.modes.reader:

@@ -35,7 +35,7 @@ class Recogniser:
             for each in self._decoder.get_inputs()
             if each.name.startswith("past")
         }
-        self.forget()
+        self._last_reading: dict[int, list[int]] = {}
 
     def __call__(self, samples: np.ndarray) -> tuple[str, float]:
         """Of 16-bit samples: the text, and its tokens' mean probability, which is 0 if it never came to an end."""
@@ -60,7 +60,7 @@ class Recogniser:
         return text.decode(errors="ignore").strip(), float(np.exp(-np.mean(costs)))
 
     def forget(self) -> None:
-        self._last_reading: dict[int, list[int]] = {}
+        self._last_reading = {}
 
     def _decode(self, tokens: list[int], past: _Past, encoded: np.ndarray) -> tuple[np.ndarray, _Past]:
         given = {"input_ids": np.array([tokens], np.int64), "use_cache_branch": np.array([past is not self._no_past])}

@@ -1,12 +1,11 @@
 """Opens a speech network in ONNX Runtime, on one thread and with nothing reported to its makers."""
 
-import ctypes
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 from handspell.errors import ModelError
+from handspell.memory import give_back_memory
 
 
 def open_network(model: Path | bytes) -> Any:
@@ -24,6 +23,5 @@ def open_network(model: Path | bytes) -> Any:
     except Exception as error:  # Its errors share no other base.
         raise ModelError(f"Cannot load a speech model: {error}") from error
     network._model_bytes = None  # It keeps them only to change to another processor.
-    if sys.platform == "linux":
-        ctypes.CDLL(None).malloc_trim(0)
+    give_back_memory()
     return network

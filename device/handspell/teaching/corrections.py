@@ -4,8 +4,6 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rapidfuzz.distance import Levenshtein
-
 from handspell.clips.replay import HandLog
 from handspell.events import Event, Word
 from handspell.profiles.words import WordError, WordTake, word_take
@@ -48,5 +46,7 @@ class RecentWords:
 
 
 def letters_put_right(read: str, word: WordTake) -> list[str]:
+    from rapidfuzz.distance import Levenshtein  # Not before it is needed, as it takes 3 MB.
+
     changed = (word.text[edit.dest_pos] for edit in Levenshtein.editops(read, word.text) if edit.tag != "delete")
     return [label for label in dict.fromkeys(changed) if any(form.label == label for form in word.forms)]

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from rapidfuzz.distance import Levenshtein
-
 from handspell.events import Word
 from handspell.profiles.record import DOUBLES, NUMBERS, Practised
 from handspell.teaching.labels import shown
@@ -54,6 +52,8 @@ class Attempt:
 
     @cached_property
     def marks(self) -> list[Mark]:
+        from rapidfuzz.distance import Levenshtein
+
         marks: list[Mark] = []
         for block in Levenshtein.opcodes(self.text, self.read):
             asked = slice(block.src_start, block.src_end)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from handspell.clips.replay import replay
 from handspell.events import Word
@@ -54,6 +53,8 @@ class Rehearsal:
         return [event for event in replay(self._speller, word.track()) if isinstance(event, Word)]
 
     def _misspelled(self, word: WordTake) -> int:
+        from rapidfuzz.distance import Levenshtein
+
         return Levenshtein.distance(word.text, "".join(each.text for each in self.read(word) if each.kind == "word"))
 
     def _misread(self, take: LetterTake) -> int:

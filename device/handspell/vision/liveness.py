@@ -4,6 +4,7 @@ import math
 from collections import deque
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from handspell.vision.motion import HandMotion
@@ -52,7 +53,7 @@ def _grain(rgb: np.ndarray) -> bytes:
 @dataclass(frozen=True)
 class _Snapshot:
     seconds: float
-    rgb: np.ndarray
+    grey: np.ndarray
     followed: Region
 
 
@@ -88,7 +89,7 @@ class Scenery:
     def remember(self, rgb: np.ndarray, followed: Region) -> None:
         """Keeps a picture now and then, to ask later whether some other hand was already in it."""
         if not self._snapshots or self._seconds - self._snapshots[-1].seconds > _SNAPSHOT_SECONDS:
-            self._snapshots.append(_Snapshot(self._seconds, rgb.copy(), followed))
+            self._snapshots.append(_Snapshot(self._seconds, cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), followed))
 
     def add(self, rgb: np.ndarray, region: Region) -> None:
         self._places.append(_Place(region, _look_at(rgb, region), self._seconds))
@@ -112,6 +113,6 @@ class Scenery:
     def unmoved_seconds(self, rgb: np.ndarray, region: Region) -> float:
         """How long ago this place is known to have looked as it does now, while a hand elsewhere was followed."""
         then = self._snapshots[0] if self._snapshots else None
-        if then is None or then.rgb.shape != rgb.shape or then.followed.overlaps(region):
+        if then is None or then.grey.shape != rgb.shape[:2] or then.followed.overlaps(region):
             return 0.0
-        return self._seconds - then.seconds if _look_at(then.rgb, region).is_unchanged(rgb) else 0.0
+        return self._seconds - then.seconds if _look_at(then.grey, region).is_unchanged(rgb) else 0.0

@@ -11,6 +11,7 @@ from handspell.vision.region import Region
 
 _SECONDS = 1.2
 _STEP_SECONDS = 0.05
+_FINE_FRAMES = 8  # Those before them are thinned, as a hand is seldom found so late.
 
 TimedHand = tuple[Hand, float]
 
@@ -27,6 +28,9 @@ class Lookback:
         if even.size and (not self._frames or seconds - self._frames[-1][1] > _STEP_SECONDS):
             yuv = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)
             self._frames.append((yuv, seconds, followed.region if followed else None))
+            aged = len(self._frames) - _FINE_FRAMES - 1
+            if aged > 0 and self._frames[aged + 1][1] - self._frames[aged - 1][1] < 3 * _STEP_SECONDS:
+                del self._frames[aged]
         while self._frames and seconds - self._frames[0][1] > _SECONDS:
             self._frames.popleft()
 

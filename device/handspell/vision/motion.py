@@ -14,7 +14,7 @@ _UNCHANGED = 0.35  # of a crop's contrast: above a sensor's noise, and below the
 
 def _shrink(sample: np.ndarray, factor: int) -> np.ndarray:
     """Averaging takes out the sensor's noise."""
-    grey = cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY)
+    grey = sample if sample.ndim == 2 else cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY)
     return cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA).astype(np.float32)
 
 
