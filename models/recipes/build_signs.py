@@ -15,8 +15,8 @@ from handspell.spelling.classifier import Classifier
 from handspell.spelling.speller import Speller
 from handspell.training.examples import FLUENT_SIGNERS
 
-from models.recipes import CACHE, near_misses, signs
-from models.recipes.build_classifier import real_hands
+from models.recipes import CACHE, near_misses, pinches, signs
+from models.recipes.build_decoder import stocked
 from models.recipes.caching import code_hash, data_hash, kept
 from models.recipes.provenance import facts_of
 from models.recipes.sign_takes import labelled_takes
@@ -25,16 +25,17 @@ from models.recipes.split import Sources
 from models.recipes.synthesis import acted_signs, choreography, filming, gestures, spelling
 from models.recipes.synthesis.choreography import Handshapes
 from models.recipes.synthesis.rendered_forms import exact_forms
+from models.recipes.train_passes import stock_in
 
 BAR = 0.85
 
 
 def build(sources: Sources) -> None:
-    real = real_hands(sources)
+    real = stock_in(stocked(sources)).everyone
     # Words are generated from photos and single frames, so that no one in a sequence or a video is in them.
     shapes = Handshapes(real.of_signers(lambda signer: signer.startswith(("p", FLUENT_SIGNERS))) + exact_forms())
     takes = [take for take in labelled_takes(sources.data) if sources.allows(take.signer)]
-    code = code_hash(signs, near_misses, acted_signs, choreography, spelling, gestures, filming)
+    code = code_hash(signs, near_misses, pinches, acted_signs, choreography, spelling, gestures, filming)
     version = data_hash(real.poses) + code
     kept_windows = CACHE / "signs" / f"windows-{version}"
     windows = kept(kept_windows, partial(make_windows, shapes, takes))

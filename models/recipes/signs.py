@@ -16,6 +16,7 @@ from handspell.training.poses import viewed
 from handspell.training.quantise import quantise, save_model
 
 from models.recipes.near_misses import NEAR_MISSES
+from models.recipes.pinches import pinch
 from models.recipes.sign_takes import LabelledTake
 from models.recipes.synthesis.acted_signs import ACTS, Actor
 from models.recipes.synthesis.choreography import Choreography, Handshapes
@@ -26,6 +27,7 @@ from models.recipes.synthesis.spelling import Spelling
 CANDIDATES = ("hello", "thank you", "yes", "no", "please", "i love you")
 LABELS = ("none", *CANDIDATES)
 _WINDOWS_A_FILM = 6
+_LIKE_NO = "uuvvrkhnnmtooe"  # Words of these open and close two fingers.
 _ROUND = 20_480
 _Window = tuple[np.ndarray, str]  # steps, and their label
 
@@ -95,13 +97,18 @@ def _labelled(times: np.ndarray, points: np.ndarray, text: str, random: np.rando
             yield steps[spans[number]], "none"
 
 
+def _other_sign(moves: Choreography) -> None:
+    sign(moves, may_be_no=False)
+
+
 def _generated(shapes: Handshapes, random: np.random.Generator) -> list[_Window]:
     moves = Choreography(shapes, random)
     moves.start_low()
     if random.random() < 0.6:
-        moves.one_of([gesture, gesture, sign, sign, sign, *NEAR_MISSES])(moves)
+        moves.one_of([gesture, gesture, *[_other_sign] * 3, *NEAR_MISSES])(moves)
     else:
-        letters = random.choice(list("abcdefghijklmnopqrstuvwxyzaeosbyln134578<"), random.integers(1, 6))
+        alphabet = _LIKE_NO if random.random() < 0.08 else "abcdefghijklmnopqrstuvwxyzaeosbyln134578<"
+        letters = random.choice(list(alphabet), random.integers(1, 6))
         spelling = Spelling(moves, math.exp(random.uniform(math.log(0.5), math.log(6.5))))
         spelling.spell("".join(letter * (1 + (random.random() < 0.15)) for letter in letters))
     moves.fall()
@@ -121,6 +128,9 @@ def make_windows(shapes: Handshapes, takes: Sequence[LabelledTake], films: int =
         for text in random.choice(["hello", "no", *ACTS], 3).tolist():
             acted = Actor(shapes, random).act(text)
             found.append(("", list(_labelled(*acted.without_gaps(), text, random))))
+        pinch(moves := Choreography(shapes, random), both_fingers := random.random() < 0.6)
+        acted = film(moves, random.choice([10, 15, 30]), random)
+        found.append(("", list(_labelled(*acted.without_gaps(), "no" if both_fingers else "bird", random))))
         for pool in (takes, signs, *(pools[number] for number in random.integers(len(pools), size=3))):
             take = pool[random.integers(len(pool))]
             found.append((take.signer, list(_labelled(*_refilmed(take, random), take.text, random))))
@@ -137,7 +147,7 @@ def train(windows: Windows, path: Path, offered: Sequence[str], without: str | N
         rows = random.choice(usable, _ROUND)
         return windows.inputs[rows].astype(np.float32), windows.labels[rows]
 
-    layers = fit(draw, (128, 64), len(LABELS), 30, (0.15, 0.2), smoothing=0.01)
+    layers = fit(draw, (128, 64), len(LABELS), 90, (0.15, 0.2), smoothing=0.01)
     content = quantise(as_tflite(layers, *OUTPUTS), draw()[0][:500], {"input": (-2.5, 2.5)})
     signers = sorted(set(windows.signers[usable].tolist()) - {""})
     save_model(path, content, list(LABELS), FEATURE_VERSION, **{"offered": list(offered), "signers": signers, **facts})

@@ -92,8 +92,7 @@ def test_real_clips_of_people_not_trained_on(data):
         signs = [event.text for event in events if isinstance(event, Word) and not event.letters]
         assert signs in ([], [clip.text]), clip.path.name
         missed += [(clip.signer, clip.text)] * (clip.text != "milk" and not signs)
-    # The tracker loses this hand in the middle of its sign.
-    assert missed in ([], [("v06a", "no")])
+    assert not missed
 
 
 @pytest.mark.parametrize("word", ["museum", "rare", "tuna"])

@@ -206,6 +206,8 @@ class SignArbiter:
             if self._is_tail_of_sign():
                 return speller.take_back()
             return None if not hand_left and self._may_be_head_of_sign() else []
+        if not hand_left and speller.last_seen.time < speller.now and speller.word.spelled < 0.5:
+            return None  # It is out of sight, and may have been raised for this sign alone.
         spelled = self._spelled_during(best) > _SPELLED
         patience = _LAPSE_SECONDS if spelled else _ALONE_SECONDS
         if not hand_left and not best.is_still and speller.now - best.end < patience:

@@ -14,7 +14,7 @@ _OPENING_AND_CLOSING = ["5o", "5s", "5a", "1x", "cs", "co", "lg", "s1", "85", "3
 _TRAVEL, _TWIST = np.array([1.1, 1.0, 0.15, 25, 25, 20]), np.array([0.15, 0.15, 0.03, 60, 40, 30])
 
 
-def sign(moves: Choreography) -> None:
+def sign(moves: Choreography, may_be_no: bool = True) -> None:
     """A shape or two at any angle, held briefly at each end of a stroke, a tap, a shake, a twist or a circle."""
     random = moves.random
     slowness = random.lognormal(0.1, 0.3)
@@ -22,6 +22,8 @@ def sign(moves: Choreography) -> None:
     shapes = (
         moves.one_of(_OPENING_AND_CLOSING)[:: moves.one_of([1, -1])] if changes else [moves.one_of(_SIGN_SHAPES)] * 2
     )
+    if shapes in ("3n", "n3") and not may_be_no:
+        return sign(moves, may_be_no)
     faces_out = random.random() < 0.2
     turn = random.normal(0, 15, 3) if faces_out else random.uniform((-200, -10, -10), (-20, 90, 95))
     if not faces_out and random.random() < 0.3:  # palm down
