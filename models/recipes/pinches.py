@@ -28,7 +28,8 @@ def pinch(moves: Choreography, both_fingers: bool) -> None:
     moves.go(wide.moved(*random.normal(0, (0.2, 0.3, 0.03, 10, 8, 10))), 0)
     moves.wait(random.uniform(0, 0.15))
     moves.go(shut, beat)
-    for _ in range(random.integers(1, 4)):
-        moves.go(again, beat * random.uniform(0.8, 1.5))
-        moves.go(shut, beat)
+    drift = random.normal(0, (0.15, 0.12, 0.02, 6, 5, 5))  # The arm does not stop for it.
+    for tap in range(1, random.integers(2, 5)):
+        moves.go(again.moved(*drift * (tap - 0.5)), beat * random.uniform(0.8, 1.5))
+        moves.go(shut.moved(*drift * tap), beat)
     moves.wait(random.uniform(0, 0.2))

@@ -128,9 +128,10 @@ def make_windows(shapes: Handshapes, takes: Sequence[LabelledTake], films: int =
         for text in random.choice(["hello", "no", *ACTS], 3).tolist():
             acted = Actor(shapes, random).act(text)
             found.append(("", list(_labelled(*acted.without_gaps(), text, random))))
-        pinch(moves := Choreography(shapes, random), both_fingers := random.random() < 0.6)
-        acted = film(moves, random.choice([10, 15, 30]), random)
-        found.append(("", list(_labelled(*acted.without_gaps(), "no" if both_fingers else "bird", random))))
+        for text in "no", random.choice(["no", "bird", "bird"]).item():
+            pinch(moves := Choreography(shapes, random), both_fingers=text == "no")
+            acted = film(moves, random.choice([10, 15, 30]), random)
+            found.append(("", list(_labelled(*acted.without_gaps(), text, random))))
         for pool in (takes, signs, *(pools[number] for number in random.integers(len(pools), size=3))):
             take = pool[random.integers(len(pool))]
             found.append((take.signer, list(_labelled(*_refilmed(take, random), take.text, random))))
