@@ -11,7 +11,7 @@ _LARGEST_CROP = 1.15  # of the picture's longer side
 _EDGE = 0.02  # of the crop. The network squeezes the joints that it cannot see against the picture's edge.
 _POOR_SHARE = 1 / 3  # of the frames. A J or a Q may dip out of the picture for fewer.
 _HINT_SECONDS, _KEPT_SECONDS = 1.0, 15.0
-# A word is misread about ten times as often in a glove, or with part of the hand out of the picture.
+# Set by hand, not fitted: far more words are misread in a glove, or with part of the hand out of the picture.
 _POOR_ODDS = 0.1
 
 
