@@ -12,12 +12,11 @@ from handspell.evaluation.scoring import Scorer
 from handspell.evaluation.words import character_error
 
 
-def test_strangers_words_are_read_and_other_hands_are_silent(data):
-    clips = [clip for clip in listed_clips(data) if clip.kind in ("word", "negative")]
+def test_strangers_words_are_read(data):
+    clips = [clip for clip in listed_clips(data) if clip.kind == "word"]
     scores = summarise(list(map(Scorer().read, clips)))["scores"]
     assert scores["words"]["total"] == 45
     assert scores["words"]["character_error_rate"] <= 0.10
-    assert (scores["negatives"]["total"], scores["negatives"]["with_a_word"]) == (8, 0)
 
 
 def test_evaluate_keeps_trained_on_signers_out_of_the_score(data, tmp_path):

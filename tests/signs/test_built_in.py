@@ -6,7 +6,7 @@ from signs.acting import HORNS, chained, joints, play, spelled
 
 from handspell import Reader
 from handspell.appliance.settings import SignSettings
-from handspell.clips.replay import replay
+from handspell.clips.replay import replay, replay_with_track
 from handspell.dataset import listed_clips
 from handspell.events import Word, transcript
 from handspell.media.videos import read_frames
@@ -101,12 +101,13 @@ def test_a_word_that_opens_and_closes_two_fingers_is_not_taken_for_no(data, word
     assert transcript(replay(Reader(built_in_signs=["no"]), read_frames(clip.path))) == word
 
 
-def test_no_sign_is_read_into_typing_or_talk(data):
-    reader = Reader(built_in_signs=available())
+def test_no_sign_or_word_is_read_into_typing_or_talk(data):
+    reader, without_signs = Reader(built_in_signs=available()), Reader().arbiter
     clips = [clip for clip in listed_clips(data) if clip.kind == "negative"]
     assert len(clips) == 8
     for clip in clips:
-        events = replay(reader, read_frames(clip.path))
+        events, track = replay_with_track(reader, read_frames(clip.path))
+        assert transcript(replay(without_signs, track)) == "", clip.path.name
         signs = {event.text for event in events if isinstance(event, Word) and not event.letters}
         # One swing of a wave is HELLO, which is why that sign is off by default.
         assert signs <= ({"hello"} if "wave" in clip.path.name else set()), clip.path.name

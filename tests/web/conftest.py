@@ -108,7 +108,7 @@ def box(unserved):
 
 @pytest.fixture(scope="session")
 def browser():
-    if not (chromium := shutil.which("chromium")):
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         pytest.skip("chromium is not installed")
     from playwright.sync_api import expect, sync_playwright
 
