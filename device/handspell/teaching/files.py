@@ -27,6 +27,7 @@ from handspell.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
 from handspell.symbols import SYMBOLS
 from handspell.teaching.labels import MOVING, advice, letter_called, shown
 from handspell.teaching.words import WordTeacher
+from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker
 
@@ -76,6 +77,7 @@ class _FolderReader:
     def __init__(self, model: Path | None) -> None:
         self.result = FolderResult()
         self._photos = PhotoReader(model)
+        self._finder = HandFinder()  # for videos: the networks that will later read this person
         self._shapes = self._photos.classifier.labels
 
     def sort(self, folder: Path) -> tuple[dict[str, list[Input]], dict[str, list[Input]]]:
@@ -120,7 +122,7 @@ class _FolderReader:
     def still_shape(self, path: str, video: Video | None) -> np.ndarray | None:
         if video:
             # Without the appearance, which is most of a hand's memory.
-            seen = [(Hand(hand.points), t) for hand, t in tracked_hands(Tracker(self._photos.finder), video.frames)]
+            seen = [(Hand(hand.points), t) for hand, t in tracked_hands(Tracker(self._finder), video.frames)]
             hands = [seen[index][0] for index in longest_hold(seen)[0]]
         else:
             hands = self._photos.look(load_photo(path))
@@ -147,7 +149,7 @@ class _FolderReader:
     def _sign_take(self, path: str, video: Video | None) -> SignTake:
         """A photo is a sign held still for a second."""
         if video:
-            return SignRecorder(self._photos.finder).record(video.frames)
+            return SignRecorder(self._finder).record(video.frames)
         rgb = load_photo(path)
         return SignRecorder(self._photos.finder).record((rgb, step / 15) for step in range(15))
 
