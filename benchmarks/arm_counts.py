@@ -37,7 +37,7 @@ from models.recipes import CACHE  # noqa: E402
 from models.recipes.hand_networks.mediapipe_source import LANDMARKS, PALM, original  # noqa: E402
 
 ROOT = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "handspell/trixie-arm64"
-FLOAT = {"palm": PALM, "landmarks": LANDMARKS, "landmarks_live": LANDMARKS}
+FLOAT = {"palm": PALM, "palm_live": PALM, "landmarks": LANDMARKS, "landmarks_live": LANDMARKS}
 
 LITE = "mediapipe/modules/hand_landmark/hand_landmark_lite.tflite"
 

@@ -1,4 +1,4 @@
-"""What the savings cost in accuracy: the live landmark network, and reusing joints while the hand is still.
+"""What the savings cost in accuracy: the live landmark network, passing over frames, and reusing joints.
 
     python benchmarks/shortcuts.py DATA
 
@@ -11,6 +11,7 @@ from unittest import mock
 
 import click
 
+from handspell import reader
 from handspell.dataset import filed_recordings, listed_clips
 from handspell.evaluation.report import summarise
 from handspell.evaluation.scoring import Scorer
@@ -42,7 +43,8 @@ def main(data: Path, folds: Path) -> None:
     clips = [clip for clip in listed_clips(data) if clip.kind in ("word", "letter")]
     rows, never = [], [(change, 0) for change, _ in tracker.REUSE]
     for network, reuse in ((FULL, never), (LIVE, never), (LIVE, tracker.REUSE)):
-        with mock.patch.object(tracker, "REUSE", reuse):
+        passing = 0 if reuse is never else reader.READ_SECONDS
+        with mock.patch.object(tracker, "REUSE", reuse), mock.patch.object(reader, "READ_SECONDS", passing):
             figures = scores(clips, models, network)
         words, letters = figures["words"], figures["letter_clips"]["accuracy"]
         rows.append((letters, words["character_error_rate"], words["by_signer"][FLUENT]["errors"]))

@@ -36,6 +36,7 @@ RISE_FRAMES = 6
 STOCK = {"default": {}, "fastest": {"model_complexity": 0, "max_num_hands": 1}}
 ORIGINALS = {
     "palm": "palm_detection/palm_detection_lite.tflite",
+    "palm_live": "palm_detection/palm_detection_lite.tflite",
     "landmarks": "hand_landmark/hand_landmark_full.tflite",
 }
 Frames = Iterable[tuple[np.ndarray, float]]

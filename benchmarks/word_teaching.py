@@ -40,7 +40,7 @@ def clips_of(name: str, data: Path) -> list[Recording]:
 
 
 def takes_of(name: str, data: Path) -> list[WordTake]:
-    models = ("palm", "landmarks_live", "classifier")
+    models = ("palm_live", "landmarks_live", "classifier")
     path = CACHE / "-".join([name, *(read_model(MODELS / f"{x}.tflite").manifest["sha256"][:6] for x in models)])
     if not path.exists():
         reader, clips = Reader(), tqdm(clips_of(name, data), "Finding hands", disable=None, leave=False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from handspell.spelling.classifier import DIGIT_SHAPES, LETTER_LIKE, NO_LETTER, Classifier
+from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
-from handspell.vision.landmarks import Landmarker
 from handspell.vision.model import ModelPath
 from handspell.vision.region import checked_picture
 from handspell.vision.still import find_hand, photo_finder
@@ -21,7 +21,7 @@ class PhotoReading:
 
 class PhotoReader:
     def __init__(self, model: ModelPath | None = None) -> None:
-        self.finder, self._scout = photo_finder(), Landmarker()
+        self.finder, self._scout = photo_finder(), HandFinder()
         self.classifier = Classifier(model)
 
     def read(self, rgb: np.ndarray, digits: bool = False) -> PhotoReading:

@@ -29,6 +29,9 @@ from handspell.vision.visibility import Visibility
 _TOO_DARK = 28
 # So many frames in a row, each so many seconds after the last, are timed in another unit.
 _SPARSE_FRAMES, _SPARSE_SECONDS = 5, 4.0
+# Brisk spelling reads as well at 15 frames a second, so a frame is passed over if the next comes within this.
+# Slow spelling does not, as a passing shape then looks like a letter, and its long holds cost little anyway.
+READ_SECONDS = 0.07
 _WRONG_UNIT = "frames are seconds apart: are their times in milliseconds?"
 
 
@@ -67,7 +70,9 @@ class Reader:
         self._built_in: list[BuiltInSigns] = []
         self.set_signs(signs, built_in_signs)
         self._sparse_frames = 0
-        self._seconds = math.inf
+        self._seconds = self._read_at = math.inf
+        self.passed_over = False
+        """Whether the last frame was not looked at, so that `hand` is from the one before."""
         self._visibility = Visibility()
         self.speller.odds_of_sight = self._visibility.odds
 
@@ -76,10 +81,15 @@ class Reader:
         rgb, seconds = checked_picture(rgb), float(seconds)
         if not math.isfinite(seconds):
             raise ValueError(f"a frame's time must be a number of seconds, not {seconds}")
-        self._sparse_frames = self._sparse_frames + 1 if seconds - self._seconds > _SPARSE_SECONDS else 0
-        self._seconds = seconds
+        gap, self._seconds = seconds - self._seconds, seconds
+        self._sparse_frames = self._sparse_frames + 1 if gap > _SPARSE_SECONDS else 0
         if self._sparse_frames == _SPARSE_FRAMES:
             warnings.warn(f"Nothing can be read, as {_WRONG_UNIT}", RuntimeWarning, stacklevel=2)
+        is_spare = gap > 0 and seconds + gap < self._read_at + READ_SECONDS
+        self.passed_over = is_spare and self.tracker.is_steady and not self.speller.word.holds.are_long
+        if self.passed_over:
+            return []
+        self._read_at = seconds
         hand = self.tracker.update(rgb, seconds, self.speller.spelling)
         if hand is not None:
             self._visibility.see(rgb, seconds, hand, self.tracker.colourless, self.tracker.gloved)

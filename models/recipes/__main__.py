@@ -14,6 +14,7 @@ from models.recipes import (
     build_hand_networks,
     build_language,
     build_live_landmarks,
+    build_live_palm,
     build_signs,
     build_weights,
 )
@@ -23,6 +24,7 @@ from models.recipes.split import Sources
 RECIPES = {
     "palm.tflite": build_hand_networks,
     "landmarks.tflite": build_hand_networks,
+    "palm_live.tflite": build_live_palm,
     "landmarks_live.tflite": build_live_landmarks,
     "language.npz": build_language,
     "classifier.tflite": build_classifier,

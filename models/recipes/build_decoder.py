@@ -82,7 +82,7 @@ def stocked(sources: Sources) -> Path:
 def build(sources: Sources) -> None:
     stock = train_passes.stock_in(folder := stocked(sources))
     signers = {*stock.everyone.signers.tolist(), *stock.material.signers}
-    network = train_passes.trained(folder)
+    network = train_passes.trained(stock, folder)
     for name, one_pass in (("decoder.tflite", network.streaming), ("review.tflite", network.review)):
         facts = facts_of(name, sources, signers)
         save_model(MODELS / name, one_pass.as_tflite(), list(episodes.CLASSES), ticks.VERSION, **facts)

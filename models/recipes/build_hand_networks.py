@@ -29,7 +29,7 @@ def build(sources: Sources) -> None:
     for path in photos:
         rgb = load_photo(path)
         view = palms.View(Region.around(rgb, chance.choice([1, 1, 1.7])))
-        scenes.append(view.render(rgb) / 255)
+        scenes.append(view.render(rgb, detector.shape) / 255)
         for palm in detector.detect(rgb, view)[:1]:
             region = landmarker.locate(rgb, palm.region).region
             crops.append(landmarks.render(rgb, region, landmarker.network.input_shape) / 255)

@@ -35,6 +35,7 @@ SOURCES = [
 ]
 # Words as people write them, brands and initials among them. Spelling is for rarer words, so the counts are flattened.
 WRITTEN_WORDS, WRITTEN_SHARE, WRITTEN_POWER = 60_000, 0.45, 0.55
+RARE_WORDS, RARE_SHARE = 150_000, 0.02  # Down to this rank. They are too mixed to teach which letters follow which.
 LONGEST_NUMBER = 12
 SENTENCE_WEIGHT = 20  # There are so many phrases for each.
 CUE_SHARE, CUE_COUNT = 0.3, 5  # A word announces a number if one follows it this often.
@@ -68,11 +69,11 @@ def word_shares(folder: Path) -> Counter[str]:
     return shares
 
 
-def with_written_words(listed: Counter[str]) -> Counter[str]:
-    words = [word for word in wordfreq.top_n_list("en", WRITTEN_WORDS) if word.isascii() and word.isalpha()]
+def with_written_words(listed: Counter[str], ranks: slice, written: float) -> Counter[str]:
+    words = [word for word in wordfreq.top_n_list("en", RARE_WORDS)[ranks] if word.isascii() and word.isalpha()]
     weights = np.array([wordfreq.word_frequency(word, "en") for word in words]) ** WRITTEN_POWER
-    shares = Counter({word: share * (1 - WRITTEN_SHARE) for word, share in listed.items()})
-    shares.update(dict(zip(words, WRITTEN_SHARE * weights / weights.sum(), strict=True)))
+    shares = Counter({word: share * (1 - written) for word, share in listed.items()})
+    shares.update(dict(zip(words, written * weights / weights.sum(), strict=True)))
     return shares
 
 
@@ -118,7 +119,8 @@ def as_steps(chances: np.ndarray) -> np.ndarray:
 def build(sources: Sources) -> None:
     with tempfile.TemporaryDirectory() as folder:
         listed = word_shares(Path(folder))
-    shares = with_written_words(listed)
+    usual = with_written_words(listed, slice(WRITTEN_WORDS), WRITTEN_SHARE)
+    shares = with_written_words(usual, slice(WRITTEN_WORDS, None), RARE_SHARE)
     words = sorted(shares, key=word_key)
     phrases, sentences = (
         (sources.data / f"fluent/{name}.txt").read_text("utf-8").lower() for name in ("phrases", "sentences")
@@ -126,7 +128,7 @@ def build(sources: Sources) -> None:
     content = io.BytesIO()
     np.savez_compressed(
         content,
-        letter_costs=as_steps(letter_model(shares)),
+        letter_costs=as_steps(letter_model(usual)),
         word_keys=np.array([word_key(word) for word in words], np.uint32),
         word_costs=as_steps(np.array([shares[word] for word in words])),
         word_is_listed=np.array([word in listed for word in words]),

@@ -34,7 +34,6 @@ from handspell.spelling.language import Language
 from handspell.spelling.speller import Speller
 from handspell.spelling.weights import VERSION, Evidence, Weights
 from handspell.spelling.word import Reading
-from handspell.spelling.wording import Wording
 from handspell.training.poses import viewed
 from handspell.training.quantise import save_model
 from handspell.vision.hand import Hand
@@ -47,17 +46,21 @@ NAME = "weights.npz"
 MOST_COST_TO_CODES = 0.008  # of their characters
 LEAST_PRECISION = 0.95  # of the words that are said
 CODE_SHARE = 0.2  # of what is spelled
-_UNFITTED = Weights(1.0, 1.0, 0.0, 0.5, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
+LITERAL_SHARE = 0.2  # the weight in the calibration of reading with no language model
+_UNFITTED = Weights(1.0, 1.0, 0.0, 0.5, 0.0, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
 
 
 class Ciphered(Language):
     """Takes each letter for another, so that an English word is a random code to it."""
 
-    def _odds(self, word: str, whole: bool) -> float:
-        return super()._odds(word.translate(str.maketrans(ascii_lowercase, _CIPHER)), whole)
+    def _odds(self, word: str, whole: bool, lists: bool = True) -> float:
+        return super()._odds(word.translate(_CIPHER), whole, lists)
+
+    def knows(self, word: str) -> bool:
+        return super().knows(word.translate(_CIPHER))
 
 
-_CIPHER = "".join(np.random.default_rng(0).permutation(list(ascii_lowercase)))
+_CIPHER = str.maketrans(ascii_lowercase, "".join(np.random.default_rng(0).permutation(list(ascii_lowercase))))
 
 
 class _Recorder(Speller):
@@ -84,7 +87,7 @@ def tracked(clips: list[Recording]) -> Iterator[tuple[str, Track]]:
 def harder(track: Track, random: np.random.Generator) -> Iterator[Track]:
     """As recorded; faster and at half the frame rate; and as the joints alone of another hand, from another angle."""
     yield track
-    yield [(hand, seconds / 1.4) for hand, seconds in track[::3]]
+    yield [(hand, seconds / 1.4) for hand, seconds in {round(seen[1] * 10): seen for seen in track}.values()]
     angles, build = random.normal(0, (0.2, 0.15, 0.1))[:, None], random.normal(0, 0.025, (21, 3))
 
     def other(hand: Hand) -> Hand:
@@ -96,7 +99,9 @@ def harder(track: Track, random: np.random.Generator) -> Iterator[Track]:
     yield [(hand and other(hand), seconds / pace) for hand, seconds in track]
 
 
-def _readings(tracks: list[tuple[str, Track]], language: Language, weights: Weights) -> list[tuple[str, Reading]]:
+def _readings(
+    tracks: list[tuple[str, Track]], language: Language | None, weights: Weights
+) -> list[tuple[str, Reading]]:
     """Each word that was read, with the label or the word of it that it is nearest to."""
     speller = _Recorder(Classifier(), language, weights)
     found = []
@@ -149,18 +154,20 @@ def trust_weights(tracks: list[tuple[str, Track]]) -> Weights:
 
 def search_weights(weights: Weights, readings: list[tuple[str, Reading]]) -> Weights:
     """The weights under which the right readings are likeliest, of those that cost codes little."""
-    english, code = (Wording(language, True, _UNFITTED) for language in (Language(), Ciphered()))
+    english, code = Language(), Ciphered()
     tables = []
     for meant, reading in readings:
-        if meant.isalpha():
+        # Where no hypothesis is right, the nearest may be far down for good reason, and would outweigh the rest.
+        if meant.isalpha() and any("".join(each.shapes) == meant for each in reading.hypotheses):
             rows = [
                 (
                     each.score,
                     len(each.shapes),
                     sum(a == b for a, b in zip(each.shapes, each.shapes[1:], strict=False)),
                     reading.first_pass(each.shapes) - each.score,
-                    english.familiarity("".join(each.shapes)),
-                    code.familiarity("".join(each.shapes)),
+                    each.haste,
+                    english.odds("".join(each.shapes), True),
+                    code.odds("".join(each.shapes), True),
                     Levenshtein.distance(meant, "".join(each.shapes)),
                 )
                 for each in reading.hypotheses
@@ -169,35 +176,36 @@ def search_weights(weights: Weights, readings: list[tuple[str, Reading]]) -> Wei
     characters = sum(len(meant) for meant, _ in readings if meant.isalpha())
 
     def surprise(bonuses: np.ndarray, language: float) -> float:
-        total = 0.0
-        for table, (column, share) in product(tables, ((4, 1 - CODE_SHARE), (5, CODE_SHARE))):
-            scores = table[:, 0] + table[:, 1:4] @ bonuses + language * table[:, column]
+        total = float(bonuses @ bonuses) / 2  # Few readings are wrong, so each bonus is held to about a nat.
+        for table, (column, share) in product(tables, ((5, 1 - CODE_SHARE), (6, CODE_SHARE))):
+            scores = table[:, 0] + table[:, 1:5] @ bonuses + language * table[:, column]
             total += share * (logsumexp(scores) - logsumexp(scores[table[:, -1] == table[:, -1].min()]))
         return total
 
     def code_error(bonuses: np.ndarray, language: float) -> float:
-        best = (table[(table[:, 0] + table[:, 1:4] @ bonuses + language * table[:, 5]).argmax()] for table in tables)
+        best = (table[(table[:, 0] + table[:, 1:5] @ bonuses + language * table[:, 6]).argmax()] for table in tables)
         return sum(row[-1] for row in best) / characters
 
-    fitted = minimize(lambda x: surprise(x[:3], x[3]), [0, 0, 0, 0.5], tol=1e-3).x
-    bonuses = fitted[:3]
+    fitted = minimize(lambda x: surprise(x[:-1], x[-1]), [0, 0, 0, 0, 0.5], tol=1e-3).x
+    bonuses = fitted[:-1]
     language = next(
         weight
-        for weight in np.linspace(fitted[3], 0, 21)
+        for weight in np.linspace(fitted[-1], 0, 21)
         if code_error(bonuses, weight) - code_error(bonuses, 0) <= MOST_COST_TO_CODES
     )
-    letter, double, first_pass = minimize(surprise, bonuses, (language,), tol=1e-3).x.tolist()
-    return replace(weights, first_pass=first_pass, language=float(language), letter=letter, double=double)
+    letter, double, first_pass, haste = minimize(surprise, bonuses, (language,), tol=1e-3).x.tolist()
+    return replace(weights, first_pass=first_pass, language=float(language), letter=letter, double=double, haste=haste)
 
 
-def calibrated(weights: Weights, read: Callable[[Language], list[tuple[str, Reading]]]) -> Weights:
-    mix = [
-        (*each, share) for kind, share in ((Language, 1 - CODE_SHARE), (Ciphered, CODE_SHARE)) for each in read(kind())
-    ]
+def calibrated(weights: Weights, read: Callable[[Language | None], list[tuple[str, Reading]]]) -> Weights:
+    languages = (Language(), 1 - CODE_SHARE), (Ciphered(), CODE_SHARE), (None, LITERAL_SHARE)
+    mix = [(*each, share) for language, share in languages for each in read(language)]
     evidence = np.array([reading.evidence for _, reading, _ in mix])
     right, shares = np.array([meant == reading.text for meant, reading, _ in mix]), np.array([row[2] for row in mix])
     fit = LogisticRegression().fit(evidence, right, shares)
-    confidence = fit.predict_proba(evidence)[:, 1] * [reading.spelled for _, reading, _ in mix]
+    by_default = [not reading.evidence.literal for _, reading, _ in mix]
+    confidence = (fit.predict_proba(evidence)[:, 1] * [reading.spelled for _, reading, _ in mix])[by_default]
+    right, shares = right[by_default], shares[by_default]
     order = np.argsort(-confidence)
     precision = (right * shares)[order].cumsum() / shares[order].cumsum()
     threshold = confidence[order][np.flatnonzero(precision >= LEAST_PRECISION)[-1]]

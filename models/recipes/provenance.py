@@ -12,12 +12,20 @@ _HANDS = ("palm.tflite", "landmarks.tflite", "landmarks_live.tflite")
 FED_BY = {
     "palm.tflite": (),
     "landmarks.tflite": (),
+    "palm_live.tflite": _HANDS[:1],
     "landmarks_live.tflite": _HANDS[:2],
     "language.npz": (),
     "classifier.tflite": _HANDS,
     "decoder.tflite": _HANDS,
     "review.tflite": ("decoder.tflite",),
-    "weights.npz": (*_HANDS, "classifier.tflite", "decoder.tflite", "review.tflite", "language.npz"),
+    "weights.npz": (
+        *_HANDS,
+        "palm_live.tflite",
+        "classifier.tflite",
+        "decoder.tflite",
+        "review.tflite",
+        "language.npz",
+    ),
     "signs.tflite": (*_HANDS, "classifier.tflite", "decoder.tflite", "review.tflite", "weights.npz"),
 }
 

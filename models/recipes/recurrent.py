@@ -27,7 +27,7 @@ _WIDTH = 160
 # Acting an episode costs more than learning from it, so each is used about so many times while its part is in hand.
 _USES, _PARTS_IN_HAND = 3, 8
 _PARTS_A_CHECKPOINT = 4
-_LEARNING_RATE = 3e-3
+_LEARNING_RATE, _POLISHING_RATE = 3e-3, 6e-4
 _FORBIDDEN = -30.0
 # A letter's chance is wanted given that the hand is spelling, which is another output's business.
 _SILENCE_WEIGHT = 0.15
@@ -184,8 +184,19 @@ def _losses(network: Passes, batch: Batch) -> torch.Tensor:
     return (ctc.view(2, -1) @ batch.weights + states.sum((0, 2))) / _STEPS_A_BATCH
 
 
-def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path) -> Passes:
-    """Learns from each part as the other cores make it. Goes on from `checkpoint`, and uses a GPU if there is one."""
+def _rate(done: float, parts: int, polishing: int) -> float:
+    """After so many parts. Each of the two stages warms up, and falls to nothing."""
+    if done < parts:
+        return _LEARNING_RATE * min(done / parts / 0.02 + 0.02, 1, (1 - done / parts) / 0.6)
+    share = (done - parts) / polishing
+    return _POLISHING_RATE * min(share / 0.1, 1 - share)
+
+
+def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path, polishing: int = 0) -> Passes:
+    """Learns from each part as the other cores make it, and then more gently from `polishing` further parts alone.
+
+    Goes on from `checkpoint`, and uses a GPU if there is one.
+    """
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -202,11 +213,14 @@ def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path) -> P
         weights, moments, done = torch.load(checkpoint, device)
         network.load_state_dict(weights)
         optimiser.load_state_dict(moments)
-    numbers = range(max(done - _PARTS_IN_HAND + 1, 0), parts if done < parts else 0)
+    total = parts + polishing
+    numbers = range(max(done - _PARTS_IN_HAND + 1, parts * (done >= parts)), total if done < total else 0)
     workers = max((os.cpu_count() or 1) - 1, 1)
     made: DataLoader[int] = DataLoader(numbers, None, collate_fn=part, num_workers=workers)
     in_hand: deque[list[Batch]] = deque(maxlen=_PARTS_IN_HAND)
     for number, batches in zip(numbers, progress := tqdm(made, "Training", disable=None, leave=False), strict=True):
+        if number == parts:
+            in_hand.clear()
         in_hand.append([batch.on(device) for batch in batches])
         if number < done:
             continue
@@ -214,15 +228,14 @@ def train(part: Callable[[int], list[Batch]], parts: int, checkpoint: Path) -> P
         for count, chosen in enumerate(
             picks := np.random.default_rng(number).integers(len(pool), size=_USES * len(batches))
         ):
-            share = (number + count / len(picks)) / parts
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min(share / 0.02 + 0.02, 1, (1 - share) / 0.6)
+            optimiser.param_groups[0]["lr"] = _rate(number + count / len(picks), parts, polishing)
             optimiser.zero_grad()
             (loss := _losses(network, pool[chosen])).sum().backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             losses.append(loss.detach())
-        if (number + 1) % _PARTS_A_CHECKPOINT == 0 or number + 1 == parts:
-            progress.write(f"Part {number + 1} of {parts}: losses {torch.stack(losses).mean(0).cpu().numpy().round(4)}")
+        if (number + 1) % _PARTS_A_CHECKPOINT == 0 or number + 1 == total:
+            progress.write(f"Part {number + 1} of {total}: losses {torch.stack(losses).mean(0).cpu().numpy().round(4)}")
             torch.save(
                 (network.state_dict(), optimiser.state_dict(), number + 1), draft := checkpoint.with_suffix(".draft")
             )

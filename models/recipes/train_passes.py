@@ -2,6 +2,7 @@
 
 import lzma
 import pickle
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +29,11 @@ from models.recipes.synthesis import (
 )
 
 STOCK = "stock.xz"
-PARTS, EPISODES_A_PART = 56, 2_000
+PARTS, EPISODES_A_PART = 64, 2_000
+# A short last stage dwells on what is hardest: quick letters in few frames, and runs of letters that are made alike.
+POLISHING_PARTS = 8
+_THINNED_SHARE, _ALIKE_SHARE = 0.65, 0.3
+_ALIKE = ("ij", "ijy", "dxz", "gkpq", "aemnst", "ceos", "ruvw")
 _UNNAMED_SHARE, _PLAIN_SHARE = 0.04, 0.09
 _ROUGH_SHARE = 0.65  # Without these, the networks lean on details that only acted scenes have.
 
@@ -57,12 +62,16 @@ class Stock:
     def part(self, number: int) -> list[recurrent.Batch]:
         random, made = np.random.default_rng(number), []
         for shapes, classifier in self._halves * (EPISODES_A_PART // 2):
+            thinned = number >= PARTS and random.random() < _THINNED_SHARE
+            alike = str(random.choice(_ALIKE)) if number >= PARTS and random.random() < _ALIKE_SHARE else ""
             if (kind := random.random()) < _PLAIN_SHARE:
-                made.append(plain_words.episode(classifier, random))
+                made.append(plain_words.episode(classifier, random, alike))
             else:
-                named = kind < 1 - _UNNAMED_SHARE
-                scene = scenes.Scene(shapes, self.material, random, named, random.random() < _ROUGH_SHARE)
-                made.append(episodes.episode_of(scene, classifier, named, random))
+                named, material = kind < 1 - _UNNAMED_SHARE, self.material
+                if alike and named:
+                    material = replace(material, words=["".join(random.choice(list(alike), random.integers(2, 5)))])
+                scene = scenes.Scene(shapes, material, random, named, random.random() < _ROUGH_SHARE)
+                made.append(episodes.episode_of(scene, classifier, named, random, thinned))
         return recurrent.batches_of(made)
 
 
@@ -70,7 +79,8 @@ def stock_in(folder: Path) -> Stock:
     return Stock(**pickle.loads(lzma.decompress((folder / STOCK).read_bytes())))
 
 
-def trained(folder: Path) -> recurrent.Passes:
+def trained(stock: Stock, folder: Path) -> recurrent.Passes:
     acting = choreography, spelling, number_signs, acted_signs, gestures, scenes, plain_words
     modules = *acting, filming, episodes, ticks, recurrent
-    return recurrent.train(stock_in(folder).part, PARTS, folder / f"{code_hash(*modules)}-{PARTS}.pt")
+    checkpoint = folder / f"{code_hash(*modules, sys.modules[__name__])}.pt"
+    return recurrent.train(stock.part, PARTS, checkpoint, POLISHING_PARTS)

@@ -49,10 +49,17 @@ def test_a_hand_that_is_taken_for_the_other_for_two_frames():
     assert transcript(replay(Speller(Classifier(), None), ((hand_of(points), t) for points, t in frames))) == "table"
 
 
+def test_a_hand_that_seems_to_shrink_for_two_frames_does_not_split_the_word():
+    frames = list(Performance("table").joints())
+    for points, _ in frames[40:42]:
+        points[:] = points[9] + (points - points[9]) / 3
+    assert transcript(replay(Speller(Classifier(), None), ((hand_of(points), t) for points, t in frames))) == "table"
+
+
 def test_overlapping_palm_boxes_are_one_hand():
     detector, picture = PalmDetector(), draw(POSES["5"])
     view = View(Region.around(picture))
-    _, logits = detector.network.run_picture(view.render(picture))
+    _, logits = detector.network.run_picture(view.render(picture, detector.shape))
     assert (logits > 0).sum() >= 2
     assert len(detector.detect(picture, view)) == 1
 

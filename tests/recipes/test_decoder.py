@@ -50,12 +50,13 @@ def test_every_token_can_be_given_within_its_episode(episodes):
 def test_a_stopped_training_goes_on_to_the_same_network(episodes, tmp_path, monkeypatch):
     monkeypatch.setattr(recurrent, "_PARTS_A_CHECKPOINT", 1)
     monkeypatch.setattr(recurrent, "_WIDTH", 16)
-    parts = [recurrent.batches_of(episodes[start : start + 4]) for start in (0, 4)]
-    whole = recurrent.train(parts.__getitem__, 2, tmp_path / "whole.pt")
-    with pytest.raises(IndexError):
-        recurrent.train(parts[:1].__getitem__, 2, tmp_path / "stopped.pt")
-    assert torch.load(tmp_path / "stopped.pt")[-1] == 1
-    resumed = recurrent.train(parts.__getitem__, 2, tmp_path / "stopped.pt")
+    parts = [recurrent.batches_of(episodes[start : start + 4]) for start in (0, 4, 8)]
+    whole = recurrent.train(parts.__getitem__, 2, tmp_path / "whole.pt", polishing=1)
+    for done in 1, 2:  # Within the first stage, and between the two.
+        with pytest.raises(IndexError):
+            recurrent.train(parts[:done].__getitem__, 2, tmp_path / "stopped.pt", polishing=1)
+        assert torch.load(tmp_path / "stopped.pt")[-1] == done
+    resumed = recurrent.train(parts.__getitem__, 2, tmp_path / "stopped.pt", polishing=1)
     assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
 
 

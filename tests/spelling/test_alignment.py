@@ -11,7 +11,7 @@ from handspell.spelling.wording import Expected, Wording
 
 LABELS = [*"3abcelnotv", "none", "sch"]
 NAMES = [*TOKENS, *LABELS]
-WEIGHTS = Weights(1.0, 1.0, 0.0, 1.0, 0.0, 0.0, (0.0,) * 5, 0.5)
+WEIGHTS = Weights(1.0, 1.0, 0.0, 1.0, 0.0, 0.0, 0.0, (0.0,) * 8, 0.5)
 
 
 def aligned(text, *signs):

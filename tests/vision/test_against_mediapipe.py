@@ -8,6 +8,7 @@ from rendered_hand import POSES, draw
 from handspell.media.photos import load_photo
 from handspell.vision.finder import HandFinder
 from handspell.vision.model import MODELS, SHIPPED
+from handspell.vision.palms import FULL_PALM, PalmDetector, palm_network
 from handspell.vision.still import find_hand
 
 
@@ -30,7 +31,7 @@ def real(data):
 
 @pytest.mark.parametrize("kind", ["rendered", "real"])
 def test_we_find_as_many_hands_as_stock_and_place_the_same_joints(stock, kind, request):
-    photos, finder = request.getfixturevalue(kind), HandFinder()
+    photos, finder = request.getfixturevalue(kind), HandFinder(PalmDetector(palm_network(FULL_PALM)))
     stock.start_hands(static_image_mode=True, max_num_hands=2)
     ours = theirs = 0
     errors = []

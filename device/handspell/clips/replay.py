@@ -32,12 +32,13 @@ def replay[T](stage: Stage[T], frames: Iterable[tuple[T, float]]) -> list[Event]
 
 
 def replay_with_track(reader: Reader, frames: Iterable[tuple[np.ndarray, float]]) -> tuple[list[Event], Track]:
-    """Also the hand that was read in each frame, which is quick to replay again."""
+    """Also the hand in each frame that was looked at, which is quick to replay again."""
     events: list[Event] = []
     track: Track = []
     for rgb, seconds in frames:
         events += reader.feed(rgb, seconds)
-        track.append((reader.hand, seconds))
+        if not reader.passed_over:
+            track.append((reader.hand, seconds))
     return events + reader.finish(), track
 
 
@@ -53,6 +54,8 @@ class HandLog:
         """Call it after each frame, with that frame's events."""
         if self.frames and seconds <= self.frames[-1][1]:
             self.clear()
+        if reader.passed_over:
+            return
         base = reader.speller.classifier.base
         if (earlier := reader.tracker.handover) is not None:  # The word so far was another hand's.
             since = min([self._word_ended, *(time - 1e-6 for _, time in earlier)])

@@ -21,6 +21,7 @@ STILL = ("i love you",)
 _EVERY = 2  # steps
 _MIN_CHANCE, _GOING_ON_CHANCE = 0.8, 0.4
 _IN_A_ROW = 2
+_RISING_PALMS = 0.4  # in one step
 # The most confidence that a sign is given; see arbiter.py. One that is also a gesture needs the hand raised for it
 # alone. Another moving one may be the start of a word. A still one has no such doubt, but looks like some letter.
 _CONFIDENCE = {"hello": 0.78, "thank you": 0.78, "i love you": 0.89}
@@ -65,8 +66,11 @@ class BuiltInSigns:
         self._count = 0
 
     def add(self, seconds: float, states: np.ndarray) -> None:
-        if self._states and math.dist(states[0, :2], self._states[-1][:2]) > JUMP_PALMS * states[0, 2]:
-            self.reset()
+        if self._states:
+            across, down = ((states[0, :2] - self._states[-1][:2]) / states[0, 2]).tolist()
+            # The rise into view is left out, as it would swamp a small sign.
+            if math.hypot(across, down) > JUMP_PALMS or (len(self._states) == 1 and -down > _RISING_PALMS):
+                self.reset()
         self._times.append(seconds)
         self._states.append(states[0])
         self._count += 1

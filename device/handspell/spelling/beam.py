@@ -1,24 +1,36 @@
 """CTC beam search over the decoder's steps, with the language model inside it."""
 
 import math
+import statistics
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from handspell.spelling.decoder import AGAIN, BLANK, TOKENS, WIPE
 from handspell.spelling.numerals import Shapes
+from handspell.spelling.ticks import TICK
 
 _WIDTH = 24
 _LEAST_EMISSION = math.log(3e-4)  # An unlikelier token is not tried, so no word list can bring it in.
 _MARGIN = 12.0  # below the best score, at which a hypothesis is dropped
+_SAME_SECONDS, _NEGLIGIBLE = 0.4, 5.0
 _REACH = 8.0  # the same before the language model is asked of a new letter, which is most of the search's cost
 
 
 class Hypothesis(NamedTuple):
     shapes: Shapes
-    score: float  # the log probability of the likeliest way to these shapes
+    score: float  # the log probability of the likeliest way to these shapes, with those that are like it
     times: tuple[float, ...]  # when each was made
+
+    @property
+    def haste(self) -> float:
+        """How much sooner some shapes follow than most do, as when a passing shape is taken for a letter."""
+        changes = [time for n, time in enumerate(self.times) if not n or self.shapes[n] != self.shapes[n - 1]]
+        gaps = [math.log(max(later - earlier, TICK)) for earlier, later in pairwise(changes)]
+        usual = statistics.median(gaps) if gaps else 0.0
+        return sum(min(gap - usual, 0.0) ** 2 for gap in gaps)
 
 
 class Beam:
@@ -76,6 +88,13 @@ class Beam:
 
 
 def _merge[K](hypotheses: dict[K, Hypothesis], key: K, new: Hypothesis) -> None:
-    """Keeps the better, and not their sum: over a long hold, each step's faint chance of "again" would add up."""
-    if key not in hypotheses or new.score > hypotheses[key].score:
+    """Adds up ways that differ only slightly in time. Over a long hold, faint chances of "again" must not add up."""
+    if (old := hypotheses.get(key)) is None:
         hypotheses[key] = new
+        return
+    better, worse = (new, old) if new.score > old.score else (old, new)
+    if worse.score > better.score - _NEGLIGIBLE and math.dist(old.times, new.times) < _SAME_SECONDS:
+        better = Hypothesis(
+            better.shapes, better.score + math.log1p(math.exp(worse.score - better.score)), better.times
+        )
+    hypotheses[key] = better

@@ -59,7 +59,7 @@ class Classifier:
 
     def judged(self, hand: Hand) -> JudgedHand:
         """Costs nothing for the hand that was classified last."""
-        opinion = self._last[1] if self._last and self._last[0] is hand else self.log_probabilities(hand)
+        opinion = self._last[1] if self._last and hand.is_from_look_of(self._last[0]) else self.log_probabilities(hand)
         return JudgedHand(hand.points, hand.presence, opinion=opinion, judge=self.identity)
 
     def log_probabilities(self, hand: Hand) -> np.ndarray:

@@ -10,6 +10,7 @@ from handspell.spelling.ticks import STEP
 
 _SAME_SHAPE = 0.5  # overlap of two sets of chances, which is 1 if they are the same
 _SHIFT_SECONDS = 0.7
+_LONG_SECONDS = 0.5
 
 
 @dataclass(eq=False)
@@ -50,6 +51,11 @@ class Holds:
         hold.end, hold.steps, hold.totals = step.time, hold.steps + 1, hold.totals + step.chances
         # The decoder needs a step to see that a hold has begun.
         hold.clear_seconds += STEP * (1 + (hold.steps == 1)) * float(step.chances.max()) ** 2
+
+    @property
+    def are_long(self) -> bool:
+        """Whether one of the last two was."""
+        return any(hold.end - hold.start > _LONG_SECONDS for hold in self.all[-2:])
 
     def evened_taps(self, step: Step) -> np.ndarray | None:
         """With a long hold's mean chances throughout it. The decoder sees only a hold's end, when the hand tires."""

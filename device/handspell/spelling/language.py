@@ -51,6 +51,10 @@ class Language:
         """Whether it is a dictionary word, a name or one of the user's own. Initials and brands are not."""
         return word in self._own or ((place := self._place(word)) is not None and bool(self._word_is_listed[place]))
 
+    def recognition(self, word: str) -> float:
+        """The log of how much likelier the lists make a word than its letters alone do."""
+        return self.odds(word, True) - self.odds(word, True, False)
+
     def number_chance(self, digits: str, whole: bool) -> float:
         """The log probability of these digits among numbers."""
         lengths = self._number_lengths[min(len(digits), len(self._number_lengths)) - 1 :]
@@ -66,16 +70,16 @@ class Language:
         place = self._place(word)
         return 0.0 if place is None else math.exp(-int(self._word_costs[place]) / STEPS_A_NAT)
 
-    def _odds(self, word: str, whole: bool) -> float:
+    def _odds(self, word: str, whole: bool, lists: bool = True) -> float:
         """Log odds against the code alone, so never below zero: the model favours strings, and forbids none."""
-        chance = _OWN / len(self._own) if whole and word in self._own else 0.0
+        chance = _OWN / len(self._own) if whole and lists and word in self._own else 0.0
         if word.isascii() and word.isalpha() and word.islower():
             index = cost = 0
             for code in symbols(word)[ORDER - 1 : None if whole else -1]:
                 index = (index * len(ALPHABET) + code) % len(self._letter_costs)
                 cost += self._letter_costs[index]
             chance += math.exp(-cost / STEPS_A_NAT) * (_UNLISTED if whole else _UNLISTED + _LISTED)
-            if whole:
+            if whole and lists:
                 chance += _LISTED * self._share(word)
                 for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
                     chance += (first := self._share(word[:cut])) and _JOINED * first * self._share(word[cut:])

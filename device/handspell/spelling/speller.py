@@ -26,6 +26,7 @@ _CONTEXT_SECONDS = 10.0
 _RECENT_SECONDS = 6.0
 # A hand that is suddenly so many palms away, or so many times the size, is another.
 _JUMP_PALMS, _JUMP_SIZES = 4.0, 2.5
+_JUMP_FRAMES = 4  # that it is compared with, as in a blur a hand can seem to shrink for a frame or two
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class _Frame:
     time: float
     state: np.ndarray
     chances: np.ndarray
+
+
+def _is_another(hand: Hand, before: Hand, palm: float) -> bool:
+    jump = math.dist(hand.points[9, :2], before.points[9, :2]) / palm
+    return jump > _JUMP_PALMS or hand.region.size > _JUMP_SIZES * before.region.size
 
 
 class Arbiter(Protocol):
@@ -165,6 +171,7 @@ class Speller:
 
     def _forget_hand(self) -> None:
         self._hand = self._last = None
+        self._places: deque[tuple[Hand, float]] = deque(maxlen=_JUMP_FRAMES)  # each with its palm's size
         self.steps.clear()
         self._begin_word()
         if self.arbiter:
@@ -180,12 +187,10 @@ class Speller:
 
     def _has_left(self, hand: Hand | None) -> bool:
         """Whether the hand that was followed has gone, now that `hand` is what is seen."""
-        if self._last is None or self._hand is None:
+        if self._last is None:
             return False
-        if hand is not None and hand is not self._hand:
-            jump = math.dist(hand.points[9, :2], self._hand.points[9, :2]) / self._last.state[2]
-            if jump > _JUMP_PALMS or hand.region.size > _JUMP_SIZES * self._hand.region.size:
-                return True
+        if hand is not None and hand is not self._hand and all(_is_another(hand, *place) for place in self._places):
+            return True
         return self._now - self._last.time > (_STALLED_SECONDS if hand else GONE_SECONDS)
 
     def _see(self, hand: Hand) -> None:
@@ -195,7 +200,10 @@ class Speller:
         if hand is self._hand and self._last:
             self._last = replace(self._last, time=self._now)
         else:
-            self._last = _Frame(self._now, states_of(hand.points), np.exp(self.classifier.log_probabilities(hand)))
+            known = self._last if hand.is_from_look_of(self._hand) else None
+            chances = known.chances if known else np.exp(self.classifier.log_probabilities(hand))
+            self._last = _Frame(self._now, states_of(hand.points), chances)
+            self._places.append((hand, float(self._last.state[2])))
         self._hand = hand
 
     def _lose_hand(self) -> list[Event]:

@@ -9,16 +9,19 @@ import numpy as np
 
 from handspell.vision.model import MODELS, read_model
 
-VERSION = 2
+VERSION = 3
 
 
 class Evidence(NamedTuple):
     """What tells whether a word that was spelled was read rightly."""
 
     lead: float  # log odds of this reading against all the others
-    familiarity: float  # the language model's log odds
+    likelihood: float  # the log probability that the second pass gives its shapes
     clarity: float  # the mean log probability that the classifier gave each letter
     digits: float  # 1 if it is a short number
+    length: float  # the log of it. A long word has more rivals, each of which takes from its lead.
+    recognition: float  # above 0 for a word, a name or a compound that the language model knows
+    literal: float  # 1 with no language model, when not being recognised says nothing against it
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Weights:
     language: float
     letter: float  # for each letter of a reading
     double: float  # for each letter that repeats the last
+    haste: float  # of a finished word
     evidence: tuple[float, ...]  # of a logistic regression: one for each kind of Evidence, then the intercept
     threshold: float  # the least confidence of a word that is said
 

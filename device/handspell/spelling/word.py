@@ -138,22 +138,32 @@ class WordInProgress:
         given = np.array([1 - math.exp(step.emission[BLANK]) for step in steps])
         spelled = given @ [1 - step.phases[NOT_SPELLING] for step in steps] / (given.sum() + LEAST_CHANCE)
         spelled = max(float(spelled), self._spelled_before_edit * bool(self._edited.shapes))
-        hypotheses, share = self._beam.hypotheses(), self._wording.weights.first_pass
-        both = [each._replace(score=share * first_pass(each.shapes) + (1 - share) * each.score) for each in hypotheses]
-        (score, text, best, texts), *others = self._ranked(both)
+        hypotheses, weights = self._beam.hypotheses(), self._wording.weights
+
+        def weighed(each: Hypothesis) -> Hypothesis:
+            more = weights.first_pass * (first_pass(each.shapes) - each.score) + weights.haste * each.haste
+            return each._replace(score=each.score + more)
+
+        (score, text, best, texts), *others = self._ranked(list(map(weighed, hypotheses)))
         if not text or not self._may_come_out(text) or spelled < _LEAST_SPELLED:
             return None
         letters = tuple(chain(*map(self._letters, texts, best.shapes, best.times)))
         evidence = Evidence(
             -math.log(LEAST_CHANCE + sum(math.exp(other[0] - score) for other in others)),
-            math.log1p(self._wording.familiarity(text)),
+            max(each.score for each in hypotheses if each.shapes == best.shapes),
             statistics.fmean(math.log(letter.confidence + LEAST_CHANCE) for letter in letters),
             float(text.isdigit() and len(text) <= _SHORT_NUMBER),
+            math.log(len(text)),
+            math.log1p(self._wording.recognition(text)),
+            float(self._wording.is_literal),
         )
         # The same shapes, taken for digits or for letters, come first.
         others.sort(key=lambda other: other[2].shapes != best.shapes or other[0] < score + math.log(_LIKELY_RIVAL))
         alternatives = tuple(other[1] for other in others if other[1] and self._may_come_out(other[1]))
-        fitting = (other[2] is best and other[0] > score + math.log(_FITTING_RIVAL) for other in others)
+        # Only the language model parts those, so its weight against the decoder is taken out again.
+        fitting = (
+            other[2] is best and other[0] > score + weights.language * math.log(_FITTING_RIVAL) for other in others
+        )
         both_fit = not text.isdigit() and any(fitting)  # A whole number is not doubted for a code such as 7v.
         return Reading(letters, alternatives[:_ALTERNATIVES], spelled, evidence, both_fit, best, hypotheses, first_pass)
 

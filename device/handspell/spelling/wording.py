@@ -45,8 +45,13 @@ class Wording:
             return Expected.ANNOUNCED_NUMBER
         return Expected.ANOTHER_NUMBER if word.isdigit() else Expected.ANYTHING
 
-    def familiarity(self, text: str) -> float:
-        return self._language.odds(text, True) if self._language and text else 0.0
+    @property
+    def is_literal(self) -> bool:
+        return self._language is None
+
+    def recognition(self, text: str) -> float:
+        """A lone letter is no word."""
+        return self._language.recognition(text) if self._language and len(text) > 1 else 0.0
 
     def prior(self, shapes: Shapes, expected: Expected) -> float:
         """Of the start of a word."""

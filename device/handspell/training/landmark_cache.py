@@ -16,6 +16,7 @@ from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import FULL, LIVE, MIN_PRESENCE, Landmarker, landmark_network
 from handspell.vision.model import MODELS, read_model
+from handspell.vision.palms import FULL_PALM, PalmDetector, palm_network
 from handspell.vision.still import find_hand
 from handspell.vision.tracker import Tracker
 
@@ -28,10 +29,11 @@ class LandmarkCache:
 
     def __init__(self, cache: Path) -> None:
         self._finders: dict[Path, HandFinder] = {}
+        detector = PalmDetector(palm_network(FULL_PALM))
         for name in (FULL, LIVE):
             folder = cache / f"{_CACHE_FORMAT}-{read_model(MODELS / name).manifest['sha256'][:12]}"
             folder.mkdir(parents=True, exist_ok=True)
-            self._finders[folder] = HandFinder(landmarker=Landmarker(landmark_network(name)))
+            self._finders[folder] = HandFinder(detector, Landmarker(landmark_network(name)))
         self.processed = 0
 
     def of(self, path: Path, variants: int) -> list[Hand]:

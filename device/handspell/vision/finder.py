@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
 from handspell.vision.hand import Hand
@@ -45,6 +46,7 @@ def presence_needed(palm: Palm) -> float:
 
 class HandFinder:
     def __init__(self, detector: PalmDetector | None = None, landmarker: Landmarker | None = None) -> None:
+        cv2.setNumThreads(0)  # On crops this small, its threads spin for longer than they work.
         self.detector = detector or PalmDetector()
         self.landmarker = landmarker or Landmarker()
 

@@ -37,6 +37,12 @@ class Hand:
         size = 2 * max(right - left, bottom - top, 1.0)
         return Region(across * cos - down * sin, across * sin + down * cos, size, angle)
 
+    def is_from_look_of(self, other: "Hand | None") -> bool:
+        """Whether both come from one run of the landmark network, and so differ at most in their place."""
+        return self is other or (
+            other is not None and self.appearance is not None and self.appearance is other.appearance
+        )
+
     @property
     def hangs(self) -> bool:
         """Points at the floor, as a resting hand does (and, for a moment, P and Q)."""

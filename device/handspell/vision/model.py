@@ -17,6 +17,7 @@ from handspell.errors import ModelError
 MODELS = Path(__file__).parents[1] / "models"
 SHIPPED = (
     "palm.tflite",
+    "palm_live.tflite",
     "landmarks.tflite",
     "landmarks_live.tflite",
     "classifier.tflite",

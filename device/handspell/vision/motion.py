@@ -5,6 +5,7 @@ import numpy as np
 
 from handspell.vision.region import Region
 
+FINENESS, LOOK_SIDE = 3, 48  # pixels along a cell, and along a hand
 _CELLS = 48  # along the picture's longer side
 _COMPARE_SECONDS = 0.09
 _MIN_MOVING_CELLS = 4
@@ -12,15 +13,22 @@ _APART = 1 / 6  # of the longer side, with no motion in it, between two things t
 _UNCHANGED = 0.35  # of a crop's contrast: above a sensor's noise, and below the sway of a hand that is held up
 
 
-def _shrink(sample: np.ndarray, factor: int) -> np.ndarray:
+def shrink(sample: np.ndarray) -> np.ndarray:
     """Averaging takes out the sensor's noise."""
     grey = sample if sample.ndim == 2 else cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY)
-    return cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA).astype(np.float32)
+    return cv2.resize(grey, None, fx=1 / FINENESS, fy=1 / FINENESS, interpolation=cv2.INTER_AREA).astype(np.float32)
 
 
-def _bounds(x: np.ndarray, y: np.ndarray, cell: float) -> Region:
-    extent = max(float(np.ptp(x)), float(np.ptp(y)))
-    return Region(float(x.min() + x.max()) / 2, float(y.min() + y.max()) / 2, extent + cell)
+def _bounds(moved: np.ndarray, cell: float) -> Region:
+    """Of columns of x, y and the change there."""
+    (left, top, _), (right, bottom, _) = moved.min(1).tolist(), moved.max(1).tolist()
+    return Region((left + right) / 2, (top + bottom) / 2, max(right - left, bottom - top) + cell)
+
+
+def _busiest(moved: np.ndarray, cell: float) -> Region:
+    """As large, but centred where the change is greatest: a hand moves more than the body that it is on."""
+    x, y = np.average(moved[:2], 1, moved[2] ** 2).tolist()
+    return Region(x, y, _bounds(moved, cell).size)
 
 
 class SceneMotion:
@@ -30,7 +38,7 @@ class SceneMotion:
         self.brightness = 255.0  # of the brightest parts
         self._earlier: np.ndarray | None = None
         self._earlier_time = 0.0
-        self._moved = np.empty(0), np.empty(0), 1.0, 1.0
+        self._moved = np.empty((3, 0)), 1.0, 1.0
 
     def update(
         self, rgb: np.ndarray, seconds: float, ignore: Region | None = None, fine: bool = False
@@ -38,8 +46,8 @@ class SceneMotion:
         """`fine` costs more, and sees the fingers of a far hand."""
         height, width = rgb.shape[:2]
         cell = max(height, width) / (2 * _CELLS if fine else _CELLS)
-        size = (3 * max(round(width / cell), 1), 3 * max(round(height / cell), 1))
-        now = _shrink(cv2.resize(rgb, size, interpolation=cv2.INTER_NEAREST), 3)
+        size = (FINENESS * max(round(width / cell), 1), FINENESS * max(round(height / cell), 1))
+        now = shrink(cv2.resize(rgb, size, interpolation=cv2.INTER_NEAREST))
         earlier = self._earlier
         if earlier is None or earlier.shape != now.shape or seconds - self._earlier_time > _COMPARE_SECONDS:
             self._earlier, self._earlier_time = now, seconds
@@ -50,50 +58,53 @@ class SceneMotion:
         if cv2.norm(now, earlier, cv2.NORM_INF) < threshold:
             return None
         row_gain = np.sort((now + 8) / (earlier + 8), 1)[:, now.shape[1] // 2, None]
-        rows, columns = np.nonzero(np.abs(now + 8 - (earlier + 8) * row_gain) > threshold)
-        x, y = (columns + 0.5) * cell, (rows + 0.5) * cell
+        change = np.abs(now + 8 - (earlier + 8) * row_gain)
+        rows, columns = np.nonzero(change > threshold)
+        x, y, _ = moved = np.array([(columns + 0.5) * cell, (rows + 0.5) * cell, change[rows, columns]])
         if ignore is not None:
             # Nor the arm below it.
             outside = (np.abs(x - ignore.x) > 0.7 * ignore.size) | (y < ignore.y - 0.7 * ignore.size)
-            x, y = x[outside], y[outside]
-        if len(x) < _MIN_MOVING_CELLS:
+            moved = moved[:, outside]
+        if moved.shape[1] < _MIN_MOVING_CELLS:
             return None
-        self._moved = x, y, cell, _APART * max(height, width)
-        return _bounds(x, y, cell)
+        self._moved = moved, cell, _APART * max(height, width)
+        return _bounds(moved, cell)
 
     def parts(self) -> list[Region]:
         """The last motion, split into things that are well apart."""
-        x, y, cell, gap = self._moved
-        order = np.argsort(x)
-        groups = np.split(order, np.flatnonzero(np.diff(x[order]) > gap) + 1)
-        return [_bounds(x[group], y[group], cell) for group in groups if len(group) >= _MIN_MOVING_CELLS]
+        moved, cell, gap = self._moved
+        moved = moved[:, np.argsort(moved[0])]
+        groups = np.split(moved, np.flatnonzero(np.diff(moved[0]) > gap) + 1, 1)
+        return [_busiest(group, cell) for group in groups if group.shape[1] >= _MIN_MOVING_CELLS]
 
 
-def _contrast(look: np.ndarray) -> float:
+def contrast_of(look: np.ndarray) -> float:
     return float(cv2.meanStdDev(look)[1][0, 0]) + 4
 
 
+def look_region(hand: Region) -> Region:
+    return Region(hand.x, hand.y, 0.8 * hand.size, hand.angle)
+
+
+def largest_change(now: np.ndarray, then: np.ndarray, within: np.ndarray | int = 1) -> float:
+    """The largest few cells count, because a letter can be one thumb."""
+    difference = now - then
+    difference -= cv2.mean(difference)[0]
+    return float(np.sort(np.abs(difference) * within, None)[-4])
+
+
 class HandMotion:
-    """How much a hand's part of the picture differs from when its joints were last placed."""
+    """Whether a hand's part of the picture differs from how it first looked."""
 
     def __init__(self, rgb: np.ndarray, region: Region) -> None:
-        self._region = Region(region.x, region.y, 0.8 * region.size, region.angle)
+        self._region = look_region(region)
         self._then = self._look(rgb)
-        self._contrast = _contrast(self._then)
+        self._contrast = contrast_of(self._then)
 
     def _look(self, rgb: np.ndarray) -> np.ndarray:
-        return _shrink(self._region.crop(rgb, 48), 3)
-
-    def change(self, rgb: np.ndarray) -> float:
-        """In units of the crop's contrast. The largest few cells count, because a letter can be one thumb."""
-        return self._difference(self._look(rgb))
+        return shrink(self._region.crop(rgb, LOOK_SIDE))
 
     def is_unchanged(self, rgb: np.ndarray) -> bool:
         """Apart from noise and exposure."""
         now = self._look(rgb)
-        return self._difference(now * (self._contrast / _contrast(now))) < _UNCHANGED
-
-    def _difference(self, now: np.ndarray) -> float:
-        difference = now - self._then
-        difference -= cv2.mean(difference)[0]
-        return float(np.sort(np.abs(difference), None)[-4]) / self._contrast
+        return largest_change(now * (self._contrast / contrast_of(now)), self._then) < _UNCHANGED * self._contrast

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-GOOD_FIT = 0.45  # see Region.misfit
+GOOD_FIT, POOR_FIT = 0.45, 1.0  # see Region.misfit
 _REACH = 2.5  # in sizes of a hand's crop
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from handspell.vision.finder import HandFinder, presence_needed, prominence, views_of
 from handspell.vision.hand import Hand
 from handspell.vision.landmarks import FULL, Landmarker, landmark_network
-from handspell.vision.palms import View
+from handspell.vision.palms import FULL_PALM, PalmDetector, View, palm_network
 from handspell.vision.region import GOOD_FIT, Region
 
 _CONVINCING, _CONVINCING_TWICE = 0.92, 0.8  # the quality of a hand that one view finds, or two
@@ -18,6 +18,8 @@ _PRESENCE_WITHOUT_PALM = 0.9
 _SCOUT_DOUBT = 0.3  # how much less presence than is needed earns a proper look
 _DISAGREEMENT_COST = 5.0
 _PROMINENCE_WORTH = 0.3
+
+type _Guess = tuple[Region, float]  # where a hand may be, and the presence that it then needs
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,13 @@ class _Candidate:
 
 def photo_finder() -> HandFinder:
     """A photo has no frames around it to outvote a mistake, and is in no hurry."""
-    return HandFinder(landmarker=Landmarker(landmark_network(FULL)))
+    return HandFinder(PalmDetector(palm_network(FULL_PALM)), Landmarker(landmark_network(FULL)))
 
 
-def find_hand(rgb: np.ndarray, finder: HandFinder, scout: Landmarker | None = None) -> list[Hand]:
+def find_hand(rgb: np.ndarray, finder: HandFinder, scout: HandFinder | None = None) -> list[Hand]:
     """The hand, and the hand in a mirror, whose mistakes differ and partly cancel. Empty if there is none.
 
-    `scout` is a cheaper network, to fit the crops with.
+    `scout` has cheaper networks, to take the first look and to fit the crops with.
     """
 
     def rank(candidate: _Candidate) -> float:
@@ -54,10 +56,10 @@ def find_hand(rgb: np.ndarray, finder: HandFinder, scout: Landmarker | None = No
     flipped = cv2.flip(rgb, 1)
     candidates: list[_Candidate] = []
     best = None
-    for guesses in _rounds_of_guesses(rgb, finder):
+    for guesses in _rounds_of_guesses(rgb, finder, scout):
         convincing = _CONVINCING
         for region, needed in guesses:
-            glimpse = _glimpse(rgb, region, scout or finder.landmarker)
+            glimpse = _glimpse(rgb, region, (scout or finder).landmarker)
             if glimpse.presence < needed - _SCOUT_DOUBT:
                 continue
             if best and best.quality > _CONVINCING_TWICE and glimpse.region.misfit(best.hand.region) < GOOD_FIT:
@@ -70,13 +72,13 @@ def find_hand(rgb: np.ndarray, finder: HandFinder, scout: Landmarker | None = No
     return [best.hand, best.mirrored] if best else []
 
 
-def _rounds_of_guesses(rgb: np.ndarray, finder: HandFinder) -> Iterator[list[tuple[Region, float]]]:
-    """Where a hand may be, each with the presence that it then needs."""
-
-    def palms(view: View) -> list[tuple[Region, float]]:
+def _rounds_of_guesses(rgb: np.ndarray, finder: HandFinder, scout: HandFinder | None) -> Iterator[list[_Guess]]:
+    def palms(view: View, finder: HandFinder = finder) -> list[_Guess]:
         return [(palm.region, presence_needed(palm)) for palm in finder.detector.detect(rgb, view)]
 
     views = views_of(rgb)
+    if scout:
+        yield palms(views[0], scout)
     yield from map(palms, views[:4])
     filled = replace(views[0].region, size=1.3 * min(rgb.shape[:2]))
     yield [(replace(filled, angle=angle), _PRESENCE_WITHOUT_PALM) for angle in (0, np.pi / 2, -np.pi / 2)]

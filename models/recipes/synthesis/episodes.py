@@ -26,6 +26,7 @@ _TRACED = ("j", "z", WIPE_SIGN)
 _OVER_SECONDS = 0.8
 _SLOW_MOTION_SHARE = 0.05
 _RATES = (4, 6, 8, 10, 10, 10, 12, 15, 15, 20, 24, 25, 30, 30, 30, 30, 30, 30, 30, 60)
+_THINNED_FPS = 15
 _LETTERS = [number for number, shape in enumerate(SHAPES) if shape.isalpha() and shape != NO_LETTER]
 
 
@@ -55,9 +56,13 @@ class Episode:
     holding: np.ndarray
 
 
-def episode_of(scene: Scene, classifier: Layers, named: bool, random: np.random.Generator) -> Episode:
-    """`classifier` is of joints alone, and has never seen the scene's signer."""
+def episode_of(
+    scene: Scene, classifier: Layers, named: bool, random: np.random.Generator, thinned: bool = False
+) -> Episode:
+    """`classifier` is of joints alone, and has never seen the scene's signer. `thinned`: as the reader takes frames."""
     fps = max(_RATES[random.integers(len(_RATES))], min(2.6 * scene.pace, 30) if scene.words else 8)
+    if thinned and fps > _THINNED_FPS:
+        fps = _THINNED_FPS
     script, slowness = (
         Script(scene.pace, scene.words, scene.holds if scene.words else [], scene.digits, scene.moves.rough),
         1.0,

@@ -31,7 +31,7 @@ def sign(moves: Choreography, may_be_no: bool = True) -> None:
     start = moves.upright(shapes[0]).moved(*random.normal(0, (0.8, 0.8, 0.1)), *turn)
     swing = random.normal(0, moves.one_of([_TRAVEL, _TRAVEL, _TWIST]))
     repeats = moves.one_of([0, 0, 1, 1, 2, 3] if not faces_out else [0, 1, 2, 2, 3, 4])
-    swing *= max(1.2 / np.abs(swing / _TRAVEL).max(), 1) * (random.uniform(0.25, 0.8) if repeats else 1)
+    swing *= max(1.2 / np.abs(swing / _TRAVEL).max(), 1) * (random.uniform(0.14, 0.8) if repeats else 1)
     end = start.moved(*swing)
     if changes:
         end = replace(end, shape=moves.form(shapes[1]).shape)
@@ -43,7 +43,7 @@ def sign(moves: Choreography, may_be_no: bool = True) -> None:
         side = (-1) ** number
         moves.go(start.moved(*swing / 2 + side * aside).shaped_towards(end, 0.5), beat / 2, stop=False)
         moves.go(start if number % 2 else end, beat / 2, stop=not aside.any() or number == 2 * repeats)
-    moves.wait(moves.one_of([random.uniform(0, 0.3), random.uniform(0, 0.8)]) * slowness)
+    moves.wait(random.uniform(0, moves.one_of([0.3, 0.8, 0.8 if faces_out else 1.6])) * slowness)
 
 
 def gesture(moves: Choreography) -> None:

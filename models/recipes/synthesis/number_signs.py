@@ -83,6 +83,10 @@ def _repeated(moves: Choreography, first: Key, second: Key, least: int = 2) -> S
 
 def _shaken(moves: Choreography, key: Key) -> Strokes:
     random = moves.random
+    if random.random() < 0.4:  # The forearm twists, many times, between facing the camera and side-on.
+        facing = replace(moves.upright("a"), shape=key.shape).moved(0, 0, 0, *random.normal((-20, 15, 5), 14))
+        side_on = facing.moved(yaw=-random.uniform(35, 90), pitch=random.uniform(0, 25), roll=random.uniform(0, 35))
+        return [(facing, 0), *[(side_on, 0.9), (facing, 0.9)] * random.integers(2, 5)][: moves.one_of([None, -1])]
     swing = random.normal((0, 0, 0, 0, 0, -35), (0.1, 0.05, 0.02, 25, 10, 12)) * random.uniform(0.6, 1.3)
     return _repeated(moves, key.moved(*-swing / 2), key.moved(*swing / 2), least=1)
 
@@ -122,6 +126,8 @@ def _bounced(moves: Choreography, digit: str) -> Strokes:
     key = moves.upright(digit).shaped_towards(moves.form(moves.one_of("pqmc")), random.uniform(0, 0.35))
     across, down = random.uniform(0, 80), random.uniform(35, 95)
     first = key.moved(yaw=-across, pitch=down * (1 - across / 250), roll=0.7 * across)
+    if random.random() < 0.25:  # Or it starts upright, and falls forward.
+        first = key
     second = key.moved(-random.uniform(0.8, 2.4), random.normal(0.1, 0.25), pitch=down, roll=-random.uniform(0, 35))
     return [
         (first, 0),

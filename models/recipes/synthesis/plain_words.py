@@ -19,10 +19,12 @@ _STILL = list("abcdefghiklmnopqrstuvwxy")
 _SIGNS = [*ascii_lowercase * 3, *"jz134578"]
 
 
-def _performed(fps: float, times: np.ndarray, random: np.random.Generator) -> tuple[list[np.ndarray | None], Script]:
+def _performed(
+    fps: float, times: np.ndarray, letters: str, random: np.random.Generator
+) -> tuple[list[np.ndarray | None], Script]:
     pace = float(np.exp(random.uniform(np.log(0.8), np.log(min(5.5, fps / 2.2)))))
     numeric = random.random() < 0.2
-    signs = random.choice(list(digits) if numeric else _SIGNS, random.choice([1, 2, 2, 2, 3, 4, 5]))
+    signs = random.choice(list(digits if numeric else letters or _SIGNS), random.choice([1, 2, 2, 2, 3, 4, 5]))
     text = "".join(sign * (1 + (random.random() < 0.12)) + WIPE_SIGN * (random.random() < 0.02) for sign in signs)
     text = "~" if random.random() < 0.04 else text
     performance = Performance(text, pace, random.choice(["slide", "bounce", "reform"]), seed=random.integers(2**31))
@@ -57,14 +59,15 @@ def _cut_together(fps: float, random: np.random.Generator) -> tuple[list[np.ndar
     return hands, Script(pace, [marks], [(mark.start, mark.end) for mark in marks])
 
 
-def episode(classifier: Layers, random: np.random.Generator) -> Episode:
+def episode(classifier: Layers, random: np.random.Generator, letters: str = "") -> Episode:
+    """Of any letters, or of these."""
     fps = float(random.choice([4, 8, 10, 15, 15, 15, 30, 30]))
     times = np.arange(60 * fps) / fps
     if random.random() < 0.25:
         hands, script = _cut_together(fps, random)
     else:
         times += random.uniform(0, random.choice([0, 0.9]) / fps, len(times))
-        hands, script = _performed(fps, times, random)
+        hands, script = _performed(fps, times, letters, random)
     seen = np.array([hand is not None for hand in hands])
     frames = np.arange(seen.argmax(), len(seen) - seen[::-1].argmax())
     jitter = random.choice([0, 0.5, 1, 2.5]) * random.standard_normal((len(hands), 21, 3), np.float32)

@@ -14,7 +14,7 @@ WIPE_SIGN = "<"
 PAUSE = " "  # between the parts of a name or phrase, too brief to end a word
 _TURNED_LETTERS = "ghpq"
 _FINGERS_OVER_THUMB = {"t": 1, "n": 2, "m": 3}
-_LITTLE_FINGER_UP = "iyj"
+_LITTLE_FINGER_UP, _THUMB_OUT = "iyj", "ly"
 _WAYS_TO_DOUBLE = ("slide", "glide", "bounce", "reform")
 
 
@@ -55,6 +55,8 @@ class Spelling:
         self._anticipation = random.uniform(0, 0.3) * self._fluent
         self._ways = random.dirichlet([0.8, 0.8, 0.5, 0.5] if self._fluent else [0.8, 0.05, 0.7, 0.7])
         self._wandering = moves.one_of([0, 0, random.uniform(0, 0.35)]) * (not self._fluent)  # palms a second
+        # Some make the first letter on the way up and the last on the way down, and stop for neither.
+        self._rises, self._sinks = random.random(2) < np.array([0.45, 0.4]) * (self.period < 0.6)
         self._place = np.zeros(3)
 
     def spell(self, word: Sequence[str], last_hold: float = 0.0, numeric: bool = False) -> None:
@@ -84,22 +86,45 @@ class Spelling:
                 if after == sign:
                     way = _WAYS_TO_DOUBLE[random.choice(len(self._ways), p=self._ways)]
                     hold *= random.uniform(0, 1) ** (3 if way == "glide" else 1) if before else 1
-                self._still(
-                    sign, key, hold + self.period * random.uniform(0, 1.5) * (after == PAUSE), stride, not before
-                )
+                hold += self.period * random.uniform(0, 1.5) * (after == PAUSE)
+                self._still(sign, key, hold, stride, first=not before, last=not after)
 
-    def _still(self, sign: str, key: Key, hold: float, stride: float, first: bool) -> None:
+    def _still(self, sign: str, key: Key, hold: float, stride: float, first: bool, last: bool) -> None:
         moves, random = self.moves, self._random
         stride *= not first
-        late = stride * random.random()
+        late = np.array([stride * random.random(), 0])  # how far the arm has still to go when the fingers arrive
+        if first and not last and self._rises:
+            late = np.array([random.normal(0, 0.2), random.uniform(0.1, 1)])
+        elif not first and not stride and self._fluent and random.random() < 0.025:  # as in a word turned into a sign
+            stride = random.uniform(0.5, 2)
+            late[0] = 0.15 * stride * random.random()
         self._place[0] -= stride
-        self._reach(key.moved(late - stride), first, sign)
+        self._reach(key.moved(late[0] - stride, late[1]), first, sign)
         start = moves.now
-        if late:
-            moves.go(moves.keys[-1].moved(-late), random.uniform(0.1, 0.3))
+        if late.any():
+            moves.go(moves.keys[-1].moved(*-late), random.uniform(0.06, 0.2) + 0.1 * (not first) * random.random())
+            self.holds.append((start, moves.now))
+        if sign in _TURNED_LETTERS and not (first and last) and random.random() < 0.25 + 0.35 * self._fluent:
+            hold = self._swing(sign, hold)
+        elif last and not first and self._sinks:
+            sunk = moves.keys[-1].moved(random.normal(0, 0.12), random.uniform(0.15, 1), pitch=random.uniform(0, 25))
+            moves.go(sunk, random.uniform(0.12, 0.45))
             self.holds.append((start, moves.now))
         self._hold(hold)
         self.marks.append(Mark(sign, start, moves.now))
+
+    def _swing(self, sign: str, hold: float) -> float:
+        """The wrist goes on turning and dropping through a turned letter. Gives what is left of its hold."""
+        moves, random = self.moves, self._random
+        key, start = moves.keys[-1], moves.now
+        turned = key.moved(*random.uniform((-0.45, 0, 0, -70, 0), (0.05, 0.7, 0, 10, 35)) * random.uniform(0.3, 1))
+        moves.go(turned, random.uniform(0.06, 0.18) + 0.3 * min(hold, 1))
+        if sign == "p" and random.random() < 0.5:
+            moves.go(turned.towards(key, random.random()), random.uniform(0.05, 0.15) + 0.3 * min(hold, 1))
+        if moves.rough and sign in "pq" and random.random() < 0.35:
+            moves.garbled.append((start + random.uniform(0.2, 0.7) * (moves.now - start), moves.now + 0.08))
+        self.holds.append((start, moves.now))
+        return max(hold - (moves.now - start), 0.01)
 
     def _pause(self) -> None:
         moves, random = self.moves, self._random
@@ -122,7 +147,11 @@ class Spelling:
         for key, beats in strokes:
             moves.go(key.moved(*place), beat * beats * random.uniform(0.85, 1.15))
         known = start + 0.75 * (moves.now - start)
+        if moves.rough and sign[0] == sign[-1] != "1" and not goes_on and random.random() < 0.4:  # palm down
+            moves.garbled.append((start + 0.3 * (moves.now - start), moves.now + random.uniform(0, 0.4)))
         self._place = moves.keys[-1].place.copy()
+        if strokes and random.random() < 0.3:  # The arm comes to rest after the fingers.
+            moves.go(moves.keys[-1].moved(*random.normal((-0.15, 0.15), 0.15)), random.uniform(0.15, 0.4))
         self._hold(hold * random.uniform(0.1, 1) if strokes else hold, shown=not strokes and sign != ALONE + "2")
         self.marks.append(Mark(sign.removeprefix(ALONE), known, moves.now, named=True))
 
@@ -130,7 +159,7 @@ class Spelling:
         random = self._random
         usual = random.lognormal(0, 0.35) if self._durations is None else self.moves.one_of(self._durations)
         hold = max(self.period * usual**self._unevenness - self._change, 0.01, 0.12 * self.period)
-        if first or last:
+        if (first and not self._rises) or (last and not self._sinks):
             hold += random.uniform(0.05, 0.7) * min(4 * self.period, 1) + (random.random() < 0.08) * random.random() * 2
         return float(hold)
 
@@ -149,6 +178,8 @@ class Spelling:
                 and random.random() < self._anticipation
             ):
                 shares[4] = random.random()
+            if word[other] in _THUMB_OUT and word[number] in "ij" and random.random() < 0.3 * self._fluent:
+                shares[0] = random.uniform(0.3, 0.95)
             key = key.with_fingers(forms[other], shares)
         return key
 
