@@ -218,7 +218,8 @@ class SignArbiter:
         alone = hand_left and best.start - self._seen_since < _ALONE_SECONDS and visit > _GLIMPSE_SECONDS
         alone &= "z" not in speller.word.text
         needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _needed_amid_movement(best)
-        needed = max(needed, (_SURE if best.is_still else _PLAUSIBLE) if spelled else 0)
+        if spelled and (best.is_still or speller.word.spelled > 0.5):  # Else there is no word to overrule.
+            needed = max(needed, _SURE if best.is_still else _PLAUSIBLE)
         self._best = None
         return self._say(best) if best.confidence > needed else []
 
