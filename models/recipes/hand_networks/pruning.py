@@ -71,17 +71,18 @@ def _pruned_block(
     work = places * block.depthwise.stride**2 * (block.widen.weights[0].numel() + _WORK_A_VALUE)
     work += places * (len(weights) + _DEPTHWISE_WORK * block.depthwise.weights[0].numel())
     kept = torch.ones(width, dtype=torch.bool)
+    felt = sensitivity.double() @ weights
     for left in range(width, _CHANNEL_STEP, -1):
         # Optimal Brain Surgeon: the error of losing each channel, once the others have stood in for it.
-        errors = ((sensitivity.double() @ weights * weights).sum(0) / inverse.diag())[:width].where(kept, np.inf)
+        errors = ((felt * weights).sum(0) / inverse.diag())[:width].where(kept, np.inf)
         if left % _CHANNEL_STEP == 0 or left == width:
             next_step = errors.topk(left % _CHANNEL_STEP or _CHANNEL_STEP, largest=False).values
             if next_step.mean() > price * work / 1e6:
                 break
         channel = errors.argmin()
         stand_ins = inverse[channel] / inverse[channel, channel]
-        weights -= torch.outer(weights[:, channel], stand_ins)
-        inverse -= torch.outer(inverse[channel], stand_ins)
+        for matrix in weights, felt, inverse:
+            matrix.addr_(matrix[:, channel].clone(), stand_ins, alpha=-1)
         kept[channel] = False
     narrow = Layer(weights[:, :width][:, kept, None, None].float(), weights[:, width].float())
     return Block(block.widen.only(kept), block.depthwise.only(kept), narrow)
