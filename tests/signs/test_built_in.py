@@ -8,6 +8,8 @@ from handspell import Reader
 from handspell.appliance.settings import SignSettings
 from handspell.clips.replay import replay, replay_with_track
 from handspell.dataset import listed_clips
+from handspell.evaluation import landmark_files
+from handspell.evaluation.scoring import frames_of
 from handspell.events import Word, transcript
 from handspell.media.videos import read_frames
 from handspell.signs.built_in import available
@@ -119,3 +121,10 @@ def test_real_takes_of_ten_personal_signs(takes):
     arbiter = Reader(signs=signs, built_in_signs=()).arbiter
     right = [take.read_by(arbiter) == text for text in texts for take in takes[text][1::4]]
     assert sum(right) >= 0.9 * len(right)
+
+
+def test_a_word_that_the_decoder_is_sure_of_is_not_taken_for_no(data):
+    arbiter = Reader(built_in_signs=["no"]).arbiter
+    spelled = [frames_of(take) for take in landmark_files.takes(data, "dictionary") if take.text in ("nov", "tv")]
+    words = [event for frames in spelled for event in replay(arbiter, frames) if isinstance(event, Word)]
+    assert len(words) >= 3 and all(word.letters for word in words)

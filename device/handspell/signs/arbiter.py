@@ -29,6 +29,7 @@ _EDIT_SECONDS = 2.5  # that a word is kept open for what may be one of them
 
 # Seconds of clearly held letters: that show a word has begun, and the most in a moving sign that is not likely.
 _SPELLED, _MOST_SPELLED = 0.15, 1.4
+_SURELY_SPELLED = 0.99  # by the decoder
 _MOST_LETTERS = 3.3  # different ones, that the decoder may find in a sign
 _MOST_SHAPES = 2  # that are clearly held in a sign that is not sure. Words of U, N and R open and close as NO does.
 _TAIL_SECONDS = 2.0  # for which a hand may rest in a sign's last shape
@@ -219,7 +220,9 @@ class SignArbiter:
         alone &= "z" not in speller.word.text
         needed = float(np.interp(visit, _VISIT_SECONDS, (0.5, _LIKELY))) if alone else _needed_amid_movement(best)
         if spelled and (best.is_still or speller.word.spelled > 0.5):  # Else there is no word to overrule.
-            needed = max(needed, _SURE if best.is_still else _PLAUSIBLE)
+            # The decoder has learned that the built-in signs are no spelling, but never saw a person's own.
+            vouched = best.is_built_in and speller.word.spelled > _SURELY_SPELLED
+            needed = max(needed, _SURE if best.is_still or vouched else _PLAUSIBLE)
         self._best = None
         return self._say(best) if best.confidence > needed else []
 

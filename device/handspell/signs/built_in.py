@@ -98,4 +98,5 @@ class BuiltInSigns:
             return None
         confidence = chance * _CONFIDENCE.get(text, _USUAL_CONFIDENCE)
         cost = 2 - chance  # more than any of the user's own signs
-        return Match(text, max(self._times[0], since), self._times[-1], confidence, cost, is_still=text in STILL)
+        start = max(self._times[0], since)
+        return Match(text, start, self._times[-1], confidence, cost, is_still=text in STILL, is_built_in=True)

@@ -27,6 +27,7 @@ class Match:
     cost: float  # of two matches, the cheaper wins
     is_command: bool = False
     is_still: bool = False
+    is_built_in: bool = False
 
 
 class Spotter(Protocol):
