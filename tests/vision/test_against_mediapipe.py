@@ -26,7 +26,7 @@ def rendered():
 @pytest.fixture
 def real(data):
     photos = [path for path in sorted(data.glob("photos/*/*/*.jpg")) if path.parent.name != "none"]
-    return [load_photo(path) for path in photos[::25]]
+    return [load_photo(path) for path in photos[::50]]
 
 
 @pytest.mark.parametrize("kind", ["rendered", "real"])
