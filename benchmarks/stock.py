@@ -27,6 +27,8 @@ from handspell.evaluation.scoring import DICTIONARY
 from handspell.media.videos import read_frames
 from handspell.vision.model import MODELS
 
+from models.recipes.hand_networks.unpacking import unpacked
+
 FLUENT = "v02"
 DICTIONARY_EVERY = 16
 ROOM = "videos/v08c/negative-head_male.mp4"
@@ -178,11 +180,7 @@ def entering(reader: Reader, room: np.ndarray, clips: list) -> list[bool]:
 
 def as_float(content: bytes) -> bytes:
     """One of our own int8 networks, with the same weights in float."""
-    model = schema.ModelT.InitFromPackedBuf(content, 0)
-    for buffer in model.buffers:
-        if buffer.offset > 1:  # The quantiser stores large buffers after the graph.
-            buffer.data = np.frombuffer(content, np.uint8, buffer.size, buffer.offset)
-            buffer.offset = buffer.size = 0
+    model = unpacked(content)
     for tensor in model.subgraphs[0].tensors:
         if (scales := tensor.quantization) and scales.scale is not None:
             if (buffer := model.buffers[tensor.buffer]).data is not None:

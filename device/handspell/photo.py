@@ -21,14 +21,14 @@ class PhotoReading:
 
 class PhotoReader:
     def __init__(self, model: ModelPath | None = None) -> None:
-        self.finder, self._scout = photo_finder(), HandFinder()
+        self.finder, self.scout = photo_finder(), HandFinder()
         self.classifier = Classifier(model)
 
     def read(self, rgb: np.ndarray, digits: bool = False) -> PhotoReading:
         return name_shape(self.classifier, self.look(rgb), digits)
 
     def look(self, rgb: np.ndarray) -> list[Hand]:
-        return find_hand(checked_picture(rgb), self.finder, self._scout)
+        return find_hand(checked_picture(rgb), self.finder, self.scout)
 
 
 def name_shape(classifier: Classifier, looks: list[Hand], digits: bool = False) -> PhotoReading:

@@ -1,13 +1,13 @@
 """Makes palm_live.tflite: the palm network's own weights, over a smaller picture."""
 
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 
 from handspell.training.quantise import save_model
 from handspell.vision.model import MODELS, read_model
 from handspell.vision.palms import FULL_PALM, LIVE_PALM
 
 from models.recipes.hand_networks.mediapipe_graphs import Op, kind_of, repack
+from models.recipes.hand_networks.unpacking import unpacked
 from models.recipes.provenance import facts_of
 from models.recipes.split import Sources
 
@@ -16,11 +16,7 @@ SHAPE = (96, 128)
 
 def resized(content: bytes, shape: tuple[int, int]) -> bytes:
     """Every layer is a convolution, so only the sizes of the grids change."""
-    model = schema.ModelT.InitFromPackedBuf(content, 0)
-    for buffer in model.buffers:
-        if buffer.offset > 1:  # The quantiser stores large buffers after the graph.
-            buffer.data = np.frombuffer(content, np.uint8, buffer.size, buffer.offset)
-            buffer.offset = buffer.size = 0
+    model = unpacked(content)
     graph = model.subgraphs[0]
     down, across = shape / graph.tensors[graph.inputs[0]].shape[1:3]
     for index in (graph.inputs[0], *(operator.outputs[0] for operator in graph.operators)):

@@ -27,7 +27,6 @@ from handspell.signs.sign import COMMANDS, MAX_TAKES, Sign, SignError, SignTake
 from handspell.symbols import SYMBOLS
 from handspell.teaching.labels import MOVING, advice, letter_called, shown
 from handspell.teaching.words import WordTeacher
-from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
 from handspell.vision.tracker import Tracker
 
@@ -77,7 +76,7 @@ class _FolderReader:
     def __init__(self, model: Path | None) -> None:
         self.result = FolderResult()
         self._photos = PhotoReader(model)
-        self._finder = HandFinder()  # for videos: the networks that will later read this person
+        self._finder = self._photos.scout  # for videos: the networks that will later read this person
         self._shapes = self._photos.classifier.labels
 
     def sort(self, folder: Path) -> tuple[dict[str, list[Input]], dict[str, list[Input]]]:
