@@ -13,7 +13,7 @@ from handspell.appliance.conversation import Conversation
 from handspell.appliance.draft import Draft
 from handspell.appliance.replies import Replies
 from handspell.appliance.settings import Settings
-from handspell.appliance.status import BLINK_CODES, Mode, Status
+from handspell.appliance.status import BLINK_CODES, Mode, Status, with_lights
 from handspell.errors import HandspellError
 from handspell.events import Event, Partial, Word
 from handspell.hardware.camera import Frame
@@ -307,9 +307,8 @@ class Modes:
         faults = {part: faults[part] for part in BLINK_CODES if part in faults}
         last = self._conversation.last("word", "unsure")
         unsure = last.word if last and last.word.kind == "unsure" else None
-        return Status(
+        status = Status(
             mode=self.mode,
-            lights=self._lights(speaking, listening, hint, faults),
             digits=self.digits,
             partial=self._partial,
             word=last.word.text if last else "",
@@ -328,23 +327,7 @@ class Modes:
             size=(self.frame.rgb.shape[1], self.frame.rgb.shape[0]) if self.frame else None,
             hand=self._hand,
         )
-
-    def _lights(self, speaking: bool, listening: bool, hint: str | None, faults: dict[str, str]) -> tuple[str, ...]:
-        if self.mode is Mode.SUSPENDED:
-            return ()
-        able = not faults.keys() & {"camera", "models"}
-        # For each light, the first signal that applies.
-        green = {"speaking": speaking, "watching": self.frame, "ready": self.mode is Mode.READY and able}
-        yellow = {
-            "wait": self.mode is not Mode.READY and not self.frame and able,
-            "letter taken": self.frame and self.now < self._letter_at + LETTER_FLASH_SECONDS,
-            "hint": hint,
-            "hand seen": self._hand is not None,
-            "listening": listening,
-        }
-        shown = [next((name for name, applies in light.items() if applies), None) for light in (green, yellow)]
-        red = ["unsure"] if self._is_offering else list(faults)
-        return (*filter(None, shown), *red)
+        return with_lights(status, letter_taken=self.now < self._letter_at + LETTER_FLASH_SECONDS)
 
     @property
     def _is_offering(self) -> bool:

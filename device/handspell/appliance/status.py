@@ -1,6 +1,6 @@
 """What the box is doing, as every listener sees it, and how three LEDs show that."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -81,6 +81,23 @@ class Status:
     """The width and height of the frames, while they are analysed."""
     hand: np.ndarray | None = field(default=None, compare=False)
     """The signing hand's (21, 3) points, in pixels."""
+
+
+def with_lights(status: Status, letter_taken: bool) -> Status:
+    if status.mode is Mode.SUSPENDED:
+        return replace(status, lights=())
+    able, watching = not status.faults.keys() & {"camera", "models"}, status.size is not None
+    # For each light, the first signal that applies.
+    green = {"speaking": status.speaking, "watching": watching, "ready": status.mode is Mode.READY and able}
+    yellow = {
+        "wait": status.mode is not Mode.READY and not watching and able,
+        "letter taken": watching and letter_taken,
+        "hint": bool(status.hint),
+        "hand seen": status.hand is not None,
+        "listening": status.listening,
+    }
+    shown = [next((name for name, applies in light.items() if applies), None) for light in (green, yellow)]
+    return replace(status, lights=(*filter(None, shown), *(["unsure"] if status.offered else status.faults)))
 
 
 class Blinker:
