@@ -20,6 +20,7 @@ from handspell.spelling.speller import Speller
 from handspell.spelling.two_handed import TwoHandedCheck
 from handspell.vision.finder import HandFinder
 from handspell.vision.hand import Hand
+from handspell.vision.lookback import goes_further_back
 from handspell.vision.model import ModelPath
 from handspell.vision.region import checked_picture
 from handspell.vision.second_hand import SecondHand
@@ -29,8 +30,7 @@ from handspell.vision.visibility import Visibility
 _TOO_DARK = 28
 # So many frames in a row, each so many seconds after the last, are timed in another unit.
 _SPARSE_FRAMES, _SPARSE_SECONDS = 5, 4.0
-# Brisk spelling reads as well at 15 frames a second, so a frame is passed over if the next comes within this.
-# Slow spelling does not, as a passing shape then looks like a letter, and its long holds cost little anyway.
+# Spelling reads as well at 15 frames a second, but not at 10. A frame is passed over if the next comes within this.
 READ_SECONDS = 0.07
 _WRONG_UNIT = "frames are seconds apart: are their times in milliseconds?"
 
@@ -86,7 +86,7 @@ class Reader:
         if self._sparse_frames == _SPARSE_FRAMES:
             warnings.warn(f"Nothing can be read, as {_WRONG_UNIT}", RuntimeWarning, stacklevel=2)
         is_spare = gap > 0 and seconds + gap < self._read_at + READ_SECONDS
-        self.passed_over = is_spare and self.tracker.is_steady and not self.speller.word.holds.are_long
+        self.passed_over = is_spare and self.tracker.is_steady
         if self.passed_over:
             return []
         self._read_at = seconds
@@ -97,6 +97,8 @@ class Reader:
         if (earlier := self.tracker.handover) is not None:
             # The letters so far were another hand's, and this one may have begun before it was noticed.
             events = self.speller.discard()
+            if goes_further_back(earlier, seconds):
+                self._visibility.joined_at = earlier[0][1]
             events += [replace(event, time=seconds) for seen in earlier for event in self.arbiter.feed(*seen)]
         other = self._second.update(rgb, seconds, hand if self.arbiter.wants_other_hand else None)
         events += self.arbiter.feed(hand, seconds, other)

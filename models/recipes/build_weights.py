@@ -27,6 +27,7 @@ from handspell.dataset import Recording, listed_clips
 from handspell.evaluation.scoring import DICTIONARY, clip_key
 from handspell.events import Event
 from handspell.media.videos import read_frames
+from handspell.spelling import word
 from handspell.spelling.classifier import Classifier, log_softmax
 from handspell.spelling.decoder import TOKENS, Step
 from handspell.spelling.features import palm_centre, palm_size
@@ -47,7 +48,8 @@ MOST_COST_TO_CODES = 0.008  # of their characters
 LEAST_PRECISION = 0.95  # of the words that are said
 CODE_SHARE = 0.2  # of what is spelled
 LITERAL_SHARE = 0.2  # the weight in the calibration of reading with no language model
-_UNFITTED = Weights(1.0, 1.0, 0.0, 0.5, 0.0, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
+HOPELESS = 0.01  # A right reading that is unlikelier has no more pull, or two or three clips would decide the weights.
+_UNFITTED = Weights(1.0, 1.0, 0.5, 0.0, 0.0, 0.0, (0.0,) * (len(Evidence._fields) + 1), 0.0)
 
 
 class Ciphered(Language):
@@ -130,7 +132,7 @@ class _Splitter(Speller):
             return views[-1]
 
         self._times: list[float] = []
-        with patch.object(self.decoder, "reviewed", reviewed):
+        with patch.object(self.decoder, "reviewed", reviewed), patch.object(word, "PLAYINGS", ()):
             replay(self, track)
         labels, letters = self.classifier.labels, label.replace(" ", "")
         pairs = zip(self._times, letters, strict=True) if len(self._times) == len(letters) else ()
@@ -155,7 +157,7 @@ def trust_weights(tracks: list[tuple[str, Track]]) -> Weights:
 def search_weights(weights: Weights, readings: list[tuple[str, Reading]]) -> Weights:
     """The weights under which the right readings are likeliest, of those that cost codes little."""
     english, code = Language(), Ciphered()
-    tables = []
+    tables, characters = [], 0
     for meant, reading in readings:
         # Where no hypothesis is right, the nearest may be far down for good reason, and would outweigh the rest.
         if meant.isalpha() and any("".join(each.shapes) == meant for each in reading.hypotheses):
@@ -164,7 +166,6 @@ def search_weights(weights: Weights, readings: list[tuple[str, Reading]]) -> Wei
                     each.score,
                     len(each.shapes),
                     sum(a == b for a, b in zip(each.shapes, each.shapes[1:], strict=False)),
-                    reading.first_pass(each.shapes) - each.score,
                     each.haste,
                     english.odds("".join(each.shapes), True),
                     code.odds("".join(each.shapes), True),
@@ -173,28 +174,29 @@ def search_weights(weights: Weights, readings: list[tuple[str, Reading]]) -> Wei
                 for each in reading.hypotheses
             ]
             tables.append(np.array(rows))
-    characters = sum(len(meant) for meant, _ in readings if meant.isalpha())
+            characters += len(meant)
 
     def surprise(bonuses: np.ndarray, language: float) -> float:
         total = float(bonuses @ bonuses) / 2  # Few readings are wrong, so each bonus is held to about a nat.
-        for table, (column, share) in product(tables, ((5, 1 - CODE_SHARE), (6, CODE_SHARE))):
-            scores = table[:, 0] + table[:, 1:5] @ bonuses + language * table[:, column]
-            total += share * (logsumexp(scores) - logsumexp(scores[table[:, -1] == table[:, -1].min()]))
+        for table, (column, share) in product(tables, ((4, 1 - CODE_SHARE), (5, CODE_SHARE))):
+            scores = table[:, 0] + table[:, 1:4] @ bonuses + language * table[:, column]
+            right = logsumexp(scores[table[:, -1] == table[:, -1].min()]) - logsumexp(scores)
+            total -= share * np.logaddexp(right, np.log(HOPELESS))
         return total
 
     def code_error(bonuses: np.ndarray, language: float) -> float:
-        best = (table[(table[:, 0] + table[:, 1:5] @ bonuses + language * table[:, 6]).argmax()] for table in tables)
+        best = (table[(table[:, 0] + table[:, 1:4] @ bonuses + language * table[:, 5]).argmax()] for table in tables)
         return sum(row[-1] for row in best) / characters
 
-    fitted = minimize(lambda x: surprise(x[:-1], x[-1]), [0, 0, 0, 0, 0.5], tol=1e-3).x
+    fitted = minimize(lambda x: surprise(x[:-1], x[-1]), [0, 0, 0, 0.5], tol=1e-3).x
     bonuses = fitted[:-1]
     language = next(
         weight
         for weight in np.linspace(fitted[-1], 0, 21)
         if code_error(bonuses, weight) - code_error(bonuses, 0) <= MOST_COST_TO_CODES
     )
-    letter, double, first_pass, haste = minimize(surprise, bonuses, (language,), tol=1e-3).x.tolist()
-    return replace(weights, first_pass=first_pass, language=float(language), letter=letter, double=double, haste=haste)
+    letter, double, haste = minimize(surprise, bonuses, (language,), tol=1e-3).x.tolist()
+    return replace(weights, language=float(language), letter=letter, double=double, haste=haste)
 
 
 def calibrated(weights: Weights, read: Callable[[Language | None], list[tuple[str, Reading]]]) -> Weights:

@@ -9,8 +9,8 @@ import numpy as np
 from tqdm import trange
 
 from handspell.signs.built_in import OUTPUTS, SHORTEST, STILL, WINDOW, describe
-from handspell.signs.trace import MIRROR, STEP, extents
-from handspell.spelling.features import FEATURE_VERSION, palm_centre, palm_size, states_of
+from handspell.signs.trace import STEP, extents
+from handspell.spelling.features import FEATURE_VERSION, MIRROR, palm_centre, palm_size, states_of
 from handspell.training.dense import Batch, as_tflite, fit
 from handspell.training.poses import viewed
 from handspell.training.quantise import quantise, save_model

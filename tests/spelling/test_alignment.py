@@ -11,7 +11,7 @@ from handspell.spelling.wording import Expected, Wording
 
 LABELS = [*"3abcelnotv", "none", "sch"]
 NAMES = [*TOKENS, *LABELS]
-WEIGHTS = Weights(1.0, 1.0, 0.0, 1.0, 0.0, 0.0, 0.0, (0.0,) * 8, 0.5)
+WEIGHTS = Weights(1.0, 1.0, 1.0, 0.0, 0.0, 0.0, (0.0,) * 8, 0.5)
 
 
 def aligned(text, *signs):
@@ -22,7 +22,7 @@ def aligned(text, *signs):
             emission = np.array([chances.get(name, 1e-7) for name in NAMES])
             emission[0] = 1 - emission[1:].sum()
             time = len(steps) / 10
-            steps.append(Step(time, np.log(emission), time, [0, 1, 0], 0, *[np.empty(0)] * 3))
+            steps.append(Step(time, np.log(emission), time, [0, 1, 0], 0, *[np.empty(0)] * 4))
     return align(text, steps, LABELS, asl=True)
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handspell.spelling.beam import Beam, Hypothesis
+from handspell.spelling.beam import Beam, Hypothesis, pooled
 from handspell.spelling.decoder import TOKENS
 from handspell.spelling.ticks import STEP
 
@@ -44,6 +44,14 @@ def test_tokens_become_letters(names, text):
 
 def test_a_word_may_begin_by_repeating_the_letter_that_ended_the_last():
     assert searched(sure("again", "a"), before=("b",)).best.shapes == ("b", "a")
+
+
+def test_several_readings_of_a_word_each_have_a_share():
+    first, second = searched([{"a": 0.9, "b": 0.1}]), searched([{"blank": 1}, {"b": 0.6, "j": 0.4}])
+    found = {each.shapes: each for each in pooled([first.hypotheses(), second.hypotheses()])}
+    chances = {shapes: math.exp(each.score) for shapes, each in found.items()}
+    assert chances == pytest.approx({("a",): 0.45, ("b",): 0.35, ("j",): 0.2})
+    assert found["b",].times == second.best.times
 
 
 def test_a_still_letter_is_timed_by_its_hold():

@@ -85,6 +85,16 @@ def test_a_word_is_read_beside_a_bystander_who_was_there_first():
     assert read(room(acting("cab", 1.0), far(acting("~~~")), 4.5)) == "cab"
 
 
+def test_a_word_whose_start_was_missed_is_not_said():
+    reader, events = Reader(), []
+    frames = list(room(acting("caterpillar"), acting(""), 7))
+    with mock.patch.object(reader.finder.detector, "detect", return_value=[]):
+        events += fed(reader, frames[: 2 * FPS])
+    events += fed(reader, frames[2 * FPS :]) + reader.finish()
+    (word,) = (event for event in events if event.kind != "partial")
+    assert word.kind == "unsure" and "caterpillar".endswith(word.text) and word.text != "caterpillar"
+
+
 def test_a_nearer_hand_that_enters_in_mid_word_does_not_take_over_in_a_dropout():
     frames = list(room(far(acting("table")), acting("~", 0.8), 4.5))
     frames[25:27] = [(np.hstack([WALL, rgb[:, SIZE[0] :]]), seconds) for rgb, seconds in frames[25:27]]

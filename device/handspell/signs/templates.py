@@ -14,14 +14,13 @@ from handspell.signs.sign import SignTake
 from handspell.signs.trace import (
     JUMP_PALMS,
     LONGEST_SECONDS,
-    MIRROR,
     STEP,
     TIPS,
     Resampler,
     course,
     extents,
 )
-from handspell.spelling.features import lengths, states_of
+from handspell.spelling.features import MIRROR, lengths, states_of
 from handspell.spelling.invariance import turns_discounted
 
 LAG = 4  # steps over which movement is measured

@@ -11,7 +11,6 @@ from handspell.spelling.features import lengths
 
 STEP = 1 / 15
 LONGEST_SECONDS = 2.4  # of one match
-MIRROR = np.array([-1, 1, 1] * 22, np.float32)  # times a state, gives the other hand's
 TIPS = np.array([3 + 3 * joint + axis for joint in (0, 4, 8, 12, 16, 20) for axis in range(3)])
 JUMP_PALMS = 2.5  # in one step: the tracker has gone over to another hand
 _ACTIVITY_SECONDS = 0.7

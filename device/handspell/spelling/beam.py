@@ -2,8 +2,8 @@
 
 import math
 import statistics
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -42,16 +42,23 @@ class Beam:
     def keep(self, hypothesis: Hypothesis) -> None:
         """Drops all the others."""
         self._paths = {(hypothesis.shapes, BLANK): hypothesis}
-        self.best, self._settled = hypothesis, True
+        self._priors = {hypothesis.shapes: self._prior(hypothesis.shapes)}
+        self._best: Hypothesis | None = hypothesis
+        self._settled = True
+
+    @property
+    def best(self) -> Hypothesis:
+        self._best = self._best or max(self.hypotheses(), key=lambda each: each.score + self._priors[each.shapes])
+        return self._best
 
     def add(self, emission: np.ndarray, time: float, letter_time: float) -> None:
         tokens = np.flatnonzero(emission > _LEAST_EMISSION).tolist()
         only_blank = tokens == [BLANK]
         if only_blank and self._settled:
             return
-        scores = emission.tolist()
+        scores, priors = emission.tolist(), self._priors
         paths: dict[tuple[Shapes, int], Hypothesis] = {}
-        totals = [old.score + self._prior(old.shapes) for old in self._paths.values()]
+        totals = [old.score + priors[old.shapes] for old in self._paths.values()]
         least = max(totals) + max(scores) - _REACH
         for ((_, last), old), total in zip(self._paths.items(), totals, strict=True):
             for token in tokens:
@@ -60,23 +67,18 @@ class Beam:
                     if total + scores[token] < least:
                         continue
                     shapes, times = self._extended(old, token, letter_time if token >= len(TOKENS) else time)
+                    if shapes not in priors:
+                        priors[shapes] = self._prior(shapes)
                 _merge(paths, (shapes, token), Hypothesis(shapes, old.score + scores[token], times))
-        ranked = sorted(((new.score + self._prior(key[0]), key) for key, new in paths.items()), reverse=True)
+        ranked = sorted([(new.score + priors[key[0]], key) for key, new in paths.items()], reverse=True)
         self._paths = {key: paths[key] for score, key in ranked[:_WIDTH] if score > ranked[0][0] - _MARGIN}
-        self.best = max(self.hypotheses(), key=lambda each: each.score + self._prior(each.shapes))
-        self._settled = only_blank
+        self._best, self._settled = None, only_blank
 
     def hypotheses(self) -> list[Hypothesis]:
         merged: dict[Shapes, Hypothesis] = {}
         for each in self._paths.values():
             _merge(merged, each.shapes, each)
         return list(merged.values())
-
-    def scorer(self) -> Callable[[Shapes], float]:
-        """As they stand now. Shapes that were dropped are out of reach, or as unlikely as any that were kept."""
-        scores = {each.shapes: each.score for each in self.hypotheses()}
-        dropped = min(*scores.values(), max(scores.values()) - _REACH)
-        return lambda shapes: scores.get(shapes, dropped)
 
     def _extended(self, old: Hypothesis, token: int, time: float) -> tuple[Shapes, tuple[float, ...]]:
         if token == WIPE:
@@ -85,6 +87,15 @@ class Beam:
             return old.shapes, old.times
         more = (old.shapes or self._before)[-1:] if token == AGAIN else (self._tokens[token],)
         return old.shapes + more, old.times + (time,) * len(more)
+
+
+def pooled(searches: Sequence[Sequence[Hypothesis]]) -> list[Hypothesis]:
+    """Each with its mean chance over the searches, and the times of the one that liked it best."""
+    found: dict[Shapes, Hypothesis] = {}
+    for each in sorted(chain(*searches), key=lambda each: -each.score):
+        old = found.get(each.shapes)
+        found[each.shapes] = old._replace(score=float(np.logaddexp(old.score, each.score))) if old else each
+    return [each._replace(score=each.score - math.log(len(searches))) for each in found.values()]
 
 
 def _merge[K](hypotheses: dict[K, Hypothesis], key: K, new: Hypothesis) -> None:

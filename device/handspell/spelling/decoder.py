@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,15 +39,20 @@ _NEWEST = np.array([HISTORY - 1])
 
 
 @dataclass(frozen=True)
-class Step:
+class Verdict:
     time: float
     emission: np.ndarray  # log probabilities
     letter_time: float  # when the still letter in `emission` was made
     phases: list[float]
+
+
+@dataclass(frozen=True)
+class Step(Verdict):
     holding: float  # the chance that the hand is holding a letter now
     taps: np.ndarray  # the classifier's chances, newest first
     outputs: np.ndarray  # the first pass's
     trace: np.ndarray  # what the second pass reads
+    rows: np.ndarray  # the ticks that it looked at, oldest first
 
     @property
     def chances(self) -> np.ndarray:
@@ -66,6 +71,13 @@ class _Pass:
     def run(self, inputs: np.ndarray, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         outputs = self._network.run(np.concatenate([inputs, memory]))[0]
         return outputs[: TRACE.stop], outputs[TRACE.stop :]
+
+    def run_all(self, inputs: Iterable[np.ndarray]) -> np.ndarray:
+        memory, outputs = self.no_memory, []
+        for each in inputs:
+            answers, memory = self.run(each, memory)
+            outputs.append(answers)
+        return np.array(outputs)
 
 
 class Decoder:
@@ -110,15 +122,22 @@ class Decoder:
 
     def reviewed(self, steps: Sequence[Step]) -> list[Step]:
         """The same steps, judged again from the last to the first, and so by what followed each."""
-        memory, outputs = self._review.no_memory, []
-        for step in reversed(steps):
-            answers, memory = self._review.run(step.trace, memory)
-            outputs.append(answers)
-        answers = self._answers(np.array(outputs[::-1]), np.array([step.taps for step in steps]))
+        outputs = self._review.run_all([step.trace for step in reversed(steps)])[::-1]
+        answers = self._answers(outputs, np.array([step.taps for step in steps]))
         return [
             replace(step, emission=emission, letter_time=step.time - age, phases=phases)
             for step, emission, age, phases in zip(steps, *answers, strict=True)
         ]
+
+    def read_whole(self, clock: np.ndarray, rows: np.ndarray, chances: np.ndarray) -> list[Verdict]:
+        """Both passes over ticks of any length. The first HISTORY lead up to the first step."""
+        ends = np.arange(HISTORY - 1, len(rows), TICKS_A_STEP)
+        described = ticks.describe(rows, ends, self._names, self.digits)
+        traces = np.concatenate([described, self._streaming.run_all(described)[:, TRACE]], 1)
+        outputs = self._review.run_all(traces[::-1])[::-1]
+        emissions, ages, phases = self._answers(outputs, chances[ends[:, None] - np.arange(TAPS)])
+        letter_times = clock[ends] - np.multiply(ages, (clock[1] - clock[0]) / TICK)
+        return list(map(Verdict, clock[ends].tolist(), emissions, letter_times.tolist(), phases))
 
     def _advance(self, seconds: float, row: np.ndarray) -> list[Step]:
         steps = []
@@ -138,7 +157,7 @@ class Decoder:
         (emission,), (age,), (phases,) = self._answers(outputs[None], taps[None])
         holding = (1 + math.tanh(outputs[HOLDING] / 2)) / 2
         trace = np.concatenate([described, outputs[TRACE]])
-        return Step(time, emission, time - age, phases, holding, taps, outputs, trace)
+        return Step(time, emission, time - age, phases, holding, taps, outputs, trace, self._rows)
 
     def _answers(self, outputs: np.ndarray, taps: np.ndarray) -> tuple[np.ndarray, list[float], list[list[float]]]:
         """For each row: the emission, the age of its still letter, and the phases."""

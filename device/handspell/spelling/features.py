@@ -6,6 +6,7 @@ from handspell.vision.hand import FINGERS
 
 FEATURE_VERSION = 1
 APPEARANCE_SIZE = 1152
+MIRROR = np.array([-1, 1, 1] * 22, np.float32)  # times a state, gives the other hand's
 
 # The landmark network flattens hands: with this gain, bones keep their lengths better as a hand turns.
 _DEPTH_GAIN = np.array([1, 1, 1.4], np.float32)

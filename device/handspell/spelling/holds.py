@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from handspell.spelling.ticks import STEP
 
 _SAME_SHAPE = 0.5  # overlap of two sets of chances, which is 1 if they are the same
 _SHIFT_SECONDS = 0.7
-_LONG_SECONDS = 0.5
 
 
 @dataclass(eq=False)
@@ -52,18 +52,13 @@ class Holds:
         # The decoder needs a step to see that a hold has begun.
         hold.clear_seconds += STEP * (1 + (hold.steps == 1)) * float(step.chances.max()) ** 2
 
-    @property
-    def are_long(self) -> bool:
-        """Whether one of the last two was."""
-        return any(hold.end - hold.start > _LONG_SECONDS for hold in self.all[-2:])
-
-    def evened_taps(self, step: Step) -> np.ndarray | None:
+    def evened(self, times: np.ndarray, chances: np.ndarray) -> np.ndarray:
         """With a long hold's mean chances throughout it. The decoder sees only a hold's end, when the hand tires."""
-        times, taps = step.time - TAP_AGES, None
-        for hold in self.all[-2:]:
-            if hold.end - hold.start > TAP_AGES[-1] and hold.end >= times[-1]:
-                taps = np.where((times <= hold.end)[:, None], hold.chances, step.taps)
-        return taps
+        earliest = min(times[0], times[-1])
+        for hold in takewhile(lambda hold: hold.end >= earliest, reversed(self.all)):
+            if hold.end - hold.start > TAP_AGES[-1]:
+                chances = np.where(((times >= hold.start) & (times <= hold.end))[:, None], hold.chances, chances)
+        return chances
 
     def nearest(self, time: float) -> Hold | None:
         """The one that a letter made at this time was held in. A quick letter has none."""

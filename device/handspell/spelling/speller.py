@@ -2,13 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from handspell.events import Event, Partial, Word
+from handspell.events import Event, Letter, Partial, Word
 from handspell.spelling.classifier import Classifier
 from handspell.spelling.decoder import GONE_SECONDS, Decoder, Step
 from handspell.spelling.features import states_of
@@ -62,8 +62,8 @@ class Speller:
         self.classifier = classifier
         self._weights = self._usual_weights = weights or shipped_weights()
         self._habits = Habits()
-        self.odds_of_sight: Callable[[float, float], float] = lambda start, end: 1.0
-        """Below 1 for a time in which the camera saw the hand poorly."""
+        self.odds_of_sight: Callable[[Sequence[Letter]], float] = lambda letters: 1.0
+        """Below 1 for a word that the camera saw poorly."""
         self.decoder = Decoder(self._weights)
         self.steps: deque[Step] = deque(maxlen=round(_RECENT_SECONDS / STEP))
         """The decoder's last few, for the arbiter."""
@@ -238,7 +238,7 @@ class Speller:
         return events
 
     def _word_event(self, reading: Reading) -> Event:
-        odds = self.odds_of_sight(start := reading.letters[0].start, reading.letters[-1].end)
+        odds, start = self.odds_of_sight(reading.letters), reading.letters[0].start
         confidence = reading.spelled * self._weights.confidence(reading.evidence, odds)
         kind = "word" if confidence >= self._weights.threshold and not reading.both_fit else "unsure"
         self._words += 1

@@ -9,14 +9,14 @@ import numpy as np
 
 from handspell.vision.model import MODELS, read_model
 
-VERSION = 3
+VERSION = 4
 
 
 class Evidence(NamedTuple):
     """What tells whether a word that was spelled was read rightly."""
 
     lead: float  # log odds of this reading against all the others
-    likelihood: float  # the log probability that the second pass gives its shapes
+    likelihood: float  # the log probability of its shapes, over all the readings of the word
     clarity: float  # the mean log probability that the classifier gave each letter
     digits: float  # 1 if it is a short number
     length: float  # the log of it. A long word has more rivals, each of which takes from its lead.
@@ -31,7 +31,6 @@ class Weights:
     # The decoder learned beside a weaker classifier than the shipped one, and so trusts its own view too much.
     classifier: float
     favour: float
-    first_pass: float  # its share in a finished word's score, beside the second pass's
     language: float
     letter: float  # for each letter of a reading
     double: float  # for each letter that repeats the last

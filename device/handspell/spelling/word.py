@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
@@ -10,20 +10,32 @@ from itertools import chain, pairwise
 import numpy as np
 
 from handspell.events import Letter
-from handspell.spelling.beam import Beam, Hypothesis
+from handspell.spelling.beam import Beam, Hypothesis, pooled
 from handspell.spelling.classifier import NO_LETTER
-from handspell.spelling.decoder import BLANK, IN_WORD, LEAST_CHANCE, NOT_SPELLING, TOKENS, Decoder, Step
+from handspell.spelling.decoder import (
+    BLANK,
+    IN_WORD,
+    LEAST_CHANCE,
+    NOT_SPELLING,
+    TAP_AGES,
+    TOKENS,
+    Decoder,
+    Step,
+    Verdict,
+)
 from handspell.spelling.holds import Hold, Holds
 from handspell.spelling.numerals import Shapes
+from handspell.spelling.retiming import PLAYINGS, played_again
 from handspell.spelling.ticks import STEP
 from handspell.spelling.weights import Evidence
 from handspell.spelling.wording import Expected, Wording
 
 _OVER = 0.07  # the chance of being in a word, below which it has ended
-_LEAST_SPELLED = 0.5
+_LEAST_SPELLED, _HOPELESS = 0.5, 0.1  # the chance of spelling that a word needs, and that is worth reading again
 _DUE_SECONDS = 0.4  # after a hold, by which the decoder has given its letter if it was one
-# A last letter that is held for so many times the signer's pace ends the word. A first is held while they think.
-_LONG_HOLD_PACES, _LONG_HOLD_SECONDS = 3.0, (1.0, 6.0)
+# A last letter that is held for so many times the signer's pace ends the word. A first is held while they think,
+# and the slowest signer, in slow motion, takes 13 s over it.
+_LONG_HOLD_PACES, _LONG_HOLD_SECONDS = 3.0, (1.0, 14.0)
 _RESUME_SECONDS = 1.0  # that a doubtful word, or one that a sign has edited, waits for its next letter
 _MOST_STEPS = round(120 / STEP)
 _ALTERNATIVES = 4
@@ -40,8 +52,7 @@ class Reading:
     evidence: Evidence
     both_fit: bool  # letters and digits
     source: Hypothesis
-    hypotheses: list[Hypothesis]  # as the second pass scores them
-    first_pass: Callable[[Shapes], float]
+    hypotheses: list[Hypothesis]
 
     @property
     def text(self) -> str:
@@ -60,6 +71,7 @@ class WordInProgress:
         before = (labels[held.label],) if held and labels[held.label] != NO_LETTER else ()
         self._beam = Beam(labels, prior, before)
         self._steps: list[Step] = []
+        self._verdicts: list[Verdict] = []  # of every reading of the finished word
         self._begun = False
         self._used = held  # a hold whose letter is not wanted
         # What stood after the last edit, which the second pass takes as it is.
@@ -68,7 +80,7 @@ class WordInProgress:
 
     def add(self, step: Step, decoder: Decoder) -> None:
         self.holds.add(step)
-        if (taps := self.holds.evened_taps(step)) is not None:
+        if (taps := self.holds.evened(step.time - TAP_AGES, step.taps)) is not step.taps:
             step = decoder.with_taps(step, taps)
         self._steps.append(step)
         self._search(step)
@@ -125,26 +137,22 @@ class WordInProgress:
         self._edit(sum(self._span(time)[1] <= since or time <= since for time in self._so_far().times))
         self._open_until = self._edited_at + _RESUME_SECONDS
         self.holds.all, self.holds.current = [hold for hold in self.holds.all if hold.end <= since], None
+        for last in self._steps[-1:]:  # The hand has yet to leave the sign's shape.
+            self._used = Hold(last.time, last.time, 1, last.chances, last.time)
 
     def reading(self, decoder: Decoder) -> Reading | None:
-        """Ends the word, with a second pass over it. None if it was no spelling."""
+        """Ends the word, and reads it again as a whole. None if it was no spelling."""
         if not self._begun:
             return None
-        first_pass, self._steps = self._beam.scorer(), decoder.reviewed(self._steps)
         steps = [step for step in self._steps if step.time > self._edited_at]
-        self._beam.keep(self._edited)
-        for step in steps:
-            self._search(step)
-        given = np.array([1 - math.exp(step.emission[BLANK]) for step in steps])
-        spelled = given @ [1 - step.phases[NOT_SPELLING] for step in steps] / (given.sum() + LEAST_CHANCE)
-        spelled = max(float(spelled), self._spelled_before_edit * bool(self._edited.shapes))
-        hypotheses, weights = self._beam.hypotheses(), self._wording.weights
-
-        def weighed(each: Hypothesis) -> Hypothesis:
-            more = weights.first_pass * (first_pass(each.shapes) - each.score) + weights.haste * each.haste
-            return each._replace(score=each.score + more)
-
-        (score, text, best, texts), *others = self._ranked(list(map(weighed, hypotheses)))
+        verdicts: list[Sequence[Verdict]] = [decoder.reviewed(steps) if steps else []]
+        if steps and self._spelled_in(verdicts[0]) > _HOPELESS:
+            verdicts += [played_again(steps, self.holds, playing, decoder) for playing in PLAYINGS]
+        self._verdicts = list(chain(*verdicts))
+        spelled = statistics.fmean(map(self._spelled_in, verdicts))
+        hypotheses, weights = pooled(list(map(self._searched, verdicts))), self._wording.weights
+        weighed = [each._replace(score=each.score + weights.haste * each.haste) for each in hypotheses]
+        (score, text, best, texts), *others = self._ranked(weighed)
         if not text or not self._may_come_out(text) or spelled < _LEAST_SPELLED:
             return None
         letters = tuple(chain(*map(self._letters, texts, best.shapes, best.times)))
@@ -153,7 +161,7 @@ class WordInProgress:
             max(each.score for each in hypotheses if each.shapes == best.shapes),
             statistics.fmean(math.log(letter.confidence + LEAST_CHANCE) for letter in letters),
             float(text.isdigit() and len(text) <= _SHORT_NUMBER),
-            math.log(len(text)),
+            math.log(len(best.shapes)),
             math.log1p(self._wording.recognition(text)),
             float(self._wording.is_literal),
         )
@@ -165,7 +173,19 @@ class WordInProgress:
             other[2] is best and other[0] > score + weights.language * math.log(_FITTING_RIVAL) for other in others
         )
         both_fit = not text.isdigit() and any(fitting)  # A whole number is not doubted for a code such as 7v.
-        return Reading(letters, alternatives[:_ALTERNATIVES], spelled, evidence, both_fit, best, hypotheses, first_pass)
+        return Reading(letters, alternatives[:_ALTERNATIVES], spelled, evidence, both_fit, best, hypotheses)
+
+    def _spelled_in(self, verdicts: Sequence[Verdict]) -> float:
+        """The chance of spelling, where the letters were given."""
+        given = np.array([1 - math.exp(each.emission[BLANK]) for each in verdicts])
+        spelled = given @ [1 - each.phases[NOT_SPELLING] for each in verdicts] / (given.sum() + LEAST_CHANCE)
+        return max(float(spelled), self._spelled_before_edit * bool(self._edited.shapes))
+
+    def _searched(self, verdicts: Sequence[Verdict]) -> list[Hypothesis]:
+        self._beam.keep(self._edited)
+        for each in verdicts:
+            self._search(each)
+        return self._beam.hypotheses()
 
     def _ranked(self, hypotheses: list[Hypothesis]) -> list[tuple[float, str, Hypothesis, Shapes]]:
         """Each text with its score and its likeliest source. A number can be signed in more ways than one."""
@@ -183,9 +203,9 @@ class WordInProgress:
     def _may_come_out(self, text: str) -> bool:
         return text.isdigit() or self.expected is not Expected.ONLY_DIGITS
 
-    def _search(self, step: Step) -> None:
+    def _search(self, step: Verdict) -> None:
         emission = step.emission
-        if self._used and step.time < self._used.end + _DUE_SECONDS:
+        if self._used and (step.time < self._used.end + _DUE_SECONDS or step.letter_time < self._used.end):
             emission, unwanted = emission.copy(), len(TOKENS) + np.flatnonzero(self._used.chances > 0.01)
             emission[BLANK] = np.logaddexp.reduce(emission[[BLANK, *unwanted]])
             emission[unwanted] = -np.inf
@@ -215,10 +235,14 @@ class WordInProgress:
     def _letters(self, text: str, shape: str, time: float) -> list[Letter]:
         """One, or one for each digit of a number's sign."""
         start, end = self._span(time)
-        near = [step for step in self._steps if min(start, time) - STEP <= step.time <= max(end, time) + STEP]
-        near = near or self._steps[:1]
+
+        def near[T: Verdict](steps: list[T]) -> list[T]:
+            return [step for step in steps if min(start, time) - STEP <= step.time <= max(end, time) + STEP] or steps[
+                -1:
+            ]
+
         if shape in self._labels:
-            confidence = max(float(step.chances[self._labels.index(shape)]) for step in near)
+            confidence = max(float(step.chances[self._labels.index(shape)]) for step in near(self._steps))
         else:
-            confidence = math.exp(max(step.emission[TOKENS.index(shape)] for step in near))
+            confidence = math.exp(max(step.emission[TOKENS.index(shape)] for step in near(self._verdicts)))
         return [Letter(each, start, end, confidence) for each in (text if text.isdigit() else [text])]

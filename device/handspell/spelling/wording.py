@@ -19,6 +19,8 @@ _LONE_LETTER, _UNIT = 0.5 / 26, 0.3 / len(_UNITS)
 # A digit after a letter is mostly given a sign of its own, if its shape is a letter's too. This share is not.
 _UNMARKED = 0.3
 _LETTER_AMONG_DIGITS = -3.0  # in number mode
+# A digit is one of 10, and a code's letter one of 26. Once a number has begun, the decoder knows that itself.
+_DIGIT_AFTER_DIGIT = math.log(26 / 10)
 _LOOSE_DIGITS = {letter: digit for digit, letter in LETTER_LIKE.items()}
 _BEFORE_NUMBERS = re.compile(
     "age|apartment|apt|area|box|bus|chapter|code|dob|ext|extension|flat|flight|floor|gate|grade|level|line|num|number"
@@ -59,12 +61,14 @@ class Wording:
 
     def _readings(self, shapes: Shapes, expected: Expected, whole: bool) -> list[tuple[float, Shapes]]:
         """The score of each, and each shape's text in it, from the likeliest down."""
-        if expected is Expected.ONLY_DIGITS:
-            digits = as_digits(tuple(_LOOSE_DIGITS.get(shape, shape) for shape in shapes), whole) if self._asl else ()
-            texts = tuple(map(lambda digit, shape: digit or shape, digits, shapes)) or shapes
-            return [(_LETTER_AMONG_DIGITS * sum(not text.isdigit() for text in texts), texts)]
         weights = self.weights
-        bonus = weights.letter * len(shapes) + weights.double * sum(map(operator.eq, shapes, shapes[1:]))
+        bonus = weights.letter * len(shapes)
+        if expected is Expected.ONLY_DIGITS:
+            loose = as_digits(tuple(_LOOSE_DIGITS.get(shape, shape) for shape in shapes), whole) if self._asl else ()
+            texts = tuple(map(lambda digit, shape: digit or shape, loose, shapes)) or shapes
+            return [(bonus + _LETTER_AMONG_DIGITS * sum(not text.isdigit() for text in texts), texts)]
+        bonus += weights.double * sum(map(operator.eq, shapes, shapes[1:]))
+        bonus -= weights.language * _DIGIT_AFTER_DIGIT * max(sum(map(str.isdigit, shapes)) - 1, 0)
         scored = []
         for texts in self._candidates(shapes, expected, whole):
             triples = zip(texts, shapes[1:], texts[1:], strict=False)

@@ -1,6 +1,7 @@
 """Follows a hand backwards through the last frames, for the letters that it made before it was noticed."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -14,6 +15,11 @@ _STEP_SECONDS = 0.05
 _FINE_FRAMES = 8  # Those before them are thinned, as a hand is seldom found so late.
 
 TimedHand = tuple[Hand, float]
+
+
+def goes_further_back(traced: Sequence[TimedHand], now: float) -> bool:
+    """Whether the frames ran out while the hand was still in them."""
+    return bool(traced) and now - traced[0][1] > _SECONDS - 4 * _STEP_SECONDS
 
 
 class Lookback:

@@ -77,8 +77,8 @@ class Tracker:
             self._choice.see(rgb, self.hand)
             if self._choice.is_lifeless(self._search.sees_motion(seconds)):
                 self._give_up(rgb, seconds)
-        in_view = self.hand is not None or self._search.distraction or self._search.is_sweeping
-        if in_view and not (self._is_trusted(spelling) and not self._choice.is_suspect):
+        in_view = self.hand is not None or self._search.is_sweeping
+        if self._search.distraction or (in_view and not (self._is_trusted(spelling) and not self._choice.is_suspect)):
             self._lookback.add(rgb, seconds, self.hand)
         if self.hand is not None and not self.hand.is_from_look_of(before) and is_blue(rgb, self.hand):
             self.gloved, self._settled = not self.gloved, False
