@@ -1,6 +1,7 @@
 """Learning from whole words."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from rendered_hand import Performance, spell
 
 from handspell.dataset import listed_clips
 from handspell.evaluation.words import character_error
+from handspell.profiles import profile as profiles
 from handspell.profiles import store
 from handspell.profiles.profile import LetterTake, Profile
 from handspell.profiles.words import MAX_WORD_FRAMES, WordError, word_take
@@ -58,13 +60,28 @@ def test_a_slip_of_the_hand_is_left_out_and_the_rest_is_learned(teacher, take):
 def test_words_that_would_spoil_an_earlier_take_are_left_out(teacher, take, monkeypatch):
     monkeypatch.setattr(words, "_slips", lambda *_: {})  # That quicker check would catch these first.
     profile = teacher.learn(Profile(), [owl := take("owl")]).profile
-    spoilers = [take("bag", "bwg"), take("lad", "lwd"), take("pal", "pwl")]
+    spoilers = [take(text, text.replace("a", "w")) for text in ("bag", "lad", "pal", "cab", "hay")]
     learned = teacher.learn(profile, [*spoilers, take("lucky"), take("dig"), take("cup")])
     assert "it would make your earlier 'owl' worse" in learned.left_out.values() and set(learned.left_out) <= {
         *spoilers
     }
     assert [word.kind for word in teacher.rehearsal(learned.profile).read(owl)] == ["word"]
     assert read(teacher, learned.profile, owl) == "owl" and "lucky" in [word.text for word in learned.words]
+
+
+def test_an_old_word_that_still_needs_its_forms_does_not_make_room(teacher, take, monkeypatch):
+    monkeypatch.setattr(profiles, "MAX_WORDS", 2)
+    profile = teacher.learn(Profile(), [bag := take("bag", "bwg"), take("dig")]).profile
+    learned = teacher.learn(profile, [take("lucky")])
+    assert [word.text for word in learned.profile.words] == ["bag", "lucky"] and not learned.left_out
+    assert read(teacher, learned.profile, bag) == "bag"
+
+
+def test_a_wrong_word_is_worse_than_an_unsure_one(teacher, take, monkeypatch):
+    before, after, bag = teacher.rehearsal(Profile()), teacher.rehearsal(Profile()), take("bag", "big")
+    (wrong,) = after.read(bag)
+    monkeypatch.setattr(before, "read", lambda _: [replace(wrong, kind="unsure")])
+    assert (wrong.kind, wrong.text) == ("word", "big") and after.spoiled([bag], before) == [bag]
 
 
 def test_a_posed_letter_that_would_spoil_a_word_is_named(teacher, take):

@@ -1,5 +1,6 @@
 """How far apart two of one person's handshapes are. Another take of a letter is about 1 away, another letter over 2."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -41,11 +42,13 @@ class Lookalikes:
 
     def of(self, take: LetterTake, within: float = 0.6) -> str | None:
         """The default is below the distance between anyone's closest real letters, such as M and N."""
+        distance, label = self.nearest(take)
+        return label if distance <= within else None
+
+    def nearest(self, take: LetterTake) -> tuple[float, str | None]:
         others = self._shapes != shape_of(take) if len(self._shapes) else np.array([], bool)
         if not others.any():
-            return None
+            return math.inf, None
         places = self._metric.embed(take.points)
         squares = np.where(others, (places**2).sum(1)[:, None] - 2 * places @ self._places.T + self._squares, np.inf)
-        if np.median(squares.min(1)) > within**2:
-            return None
-        return str(self._shapes[squares.min(0).argmin()])
+        return math.sqrt(max(np.median(squares.min(1)), 0)), str(self._shapes[squares.min(0).argmin()])

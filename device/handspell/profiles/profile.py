@@ -1,7 +1,7 @@
 """What a person has taught, as plain data that depends on no model."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -79,13 +79,14 @@ class Profile:
         rest = self._without_letters({take.label for take in takes})
         return replace(rest, letters=(*rest.letters, *takes))
 
-    def with_words(self, takes: Iterable[WordTake]) -> "Profile":
-        """The oldest words make room, but for those that hold a letter of which few others are known."""
+    def with_words(self, takes: Iterable[WordTake], needed: Container[object] = ()) -> "Profile":
+        """The oldest words make room, but for `needed`, and those that hold a letter of which few others are known."""
         words = [*self.words, *takes]
         while len(words) > MAX_WORDS:
             counts = Counter(form.label for word in words for form in word.forms)
-            spare = (word for word in words[:-1] if all(counts[x.label] > _ENOUGH_FORMS for x in word.forms))
-            words.remove(next(spare, words[0]))
+            others = [word for word in words[:-1] if word not in needed] or words
+            spare = (word for word in others if all(counts[x.label] > _ENOUGH_FORMS for x in word.forms))
+            words.remove(next(spare, others[0]))
         return replace(self, words=tuple(words))
 
     def with_practice(self, practised: Practised) -> "Profile":

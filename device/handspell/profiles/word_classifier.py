@@ -20,18 +20,18 @@ _WIDTH = 2.0  # a distance, as in distance.py
 _VARIANCE = 120.0  # of the change in a logit, before anything is known
 _CLEAR = 0.97  # the chance that a form is raised to. To ask for more would only take from the letters near it.
 _REACH_INTO_UNTAUGHT, _SOFTNESS = 1.4, 0.17  # distances, for a letter that was neither shown nor mistaken for one
-_FORMS_A_LETTER = 12
+_MOST_FORMS, _FORMS_A_LETTER = 400, 12  # A letter may have so many beyond the most.
 _DIMENSIONS = 48
 _ROUNDS, _MOMENTUM, _CURVATURE = 100, 0.85, 0.3
 
 
 def newest_forms(words: Sequence[WordTake], labels: Sequence[str]) -> dict[str, list[list[JudgedHand]]]:
-    """The frames of each letter's last few forms, so that the cost of a frame has a limit."""
+    """The frames of each. Only a profile of very long words loses any, so that the cost of a frame has a limit."""
     forms: dict[str, list[list[JudgedHand]]] = defaultdict(list)
-    for word in reversed(words):
-        for form in word.forms:
-            if form.label in labels and len(forms[form.label]) < _FORMS_A_LETTER:
-                forms[form.label].append([word.hand(frame) for frame in form.frames])
+    newest = ((word, form) for word in reversed(words) for form in word.forms if form.label in labels)
+    for count, (word, form) in enumerate(newest):
+        if count < _MOST_FORMS or len(forms[form.label]) < _FORMS_A_LETTER:
+            forms[form.label].append([word.hand(frame) for frame in form.frames])
     return forms
 
 

@@ -1,6 +1,8 @@
 """Reads a person's takes again, as the box would with some profile."""
 
+import operator
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,11 @@ from handspell.spelling.speller import Speller
 type Take = WordTake | LetterTake
 
 
+class Errors(NamedTuple):
+    characters: int  # in what would be said. An unsure word counts as unread.
+    is_wrong_word: bool
+
+
 class Rehearsal:
     """Use it from one thread, with a classifier that no other thread runs."""
 
@@ -27,17 +34,17 @@ class Rehearsal:
         self.classifier = personalised(base, profile.letters, profile.words)
         self._speller = Speller(self.classifier, language)
         self._speller.use_habits(profile.habits)
-        self._errors: dict[Take, int] = {}
+        self._errors: dict[Take, Errors] = {}
 
-    def errors(self, take: Take) -> int:
-        """In what would be said. An unsure word counts as unread."""
+    def errors(self, take: Take) -> Errors:
         if take not in self._errors:
             self._errors[take] = self._misspelled(take) if isinstance(take, WordTake) else self._misread(take)
         return self._errors[take]
 
     def spoiled(self, takes: Sequence[Take], before: "Rehearsal") -> list[Take]:
-        """Those that are read worse than they were."""
-        return [take for take in takes if self.errors(take) and self.errors(take) > before.errors(take)]
+        """Those that are read worse than they were, by either measure."""
+        faulty = (take for take in takes if any(self.errors(take)))
+        return [take for take in faulty if any(map(operator.gt, self.errors(take), before.errors(take)))]
 
     def shapes_in(self, word: WordTake) -> list[str]:
         """What each of its letters looks like, which is much quicker to tell than what the word is read as."""
@@ -52,13 +59,15 @@ class Rehearsal:
         self._speller.digits = word.text.isdigit()
         return [event for event in replay(self._speller, word.track()) if isinstance(event, Word)]
 
-    def _misspelled(self, word: WordTake) -> int:
+    def _misspelled(self, word: WordTake) -> Errors:
         from rapidfuzz.distance import Levenshtein
 
-        return Levenshtein.distance(word.text, "".join(each.text for each in self.read(word) if each.kind == "word"))
+        said = "".join(each.text for each in self.read(word) if each.kind == "word")
+        return Errors(Levenshtein.distance(word.text, said), said not in ("", word.text))
 
-    def _misread(self, take: LetterTake) -> int:
-        return int(self.classifier.labels[opinion(self.classifier, take.points).argmax()] != shape_of(take))
+    def _misread(self, take: LetterTake) -> Errors:
+        wrong = self.classifier.labels[opinion(self.classifier, take.points).argmax()] != shape_of(take)
+        return Errors(int(wrong), wrong)
 
     def _steps(self, word: WordTake) -> list[Step]:
         """Of the whole take, wherever the speller would have ended a word."""

@@ -1,6 +1,7 @@
 """Learns a person's forms and habits from whole words, and keeps only what makes none of their earlier takes worse."""
 
 import contextlib
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -65,17 +66,24 @@ class WordTeacher:
         left_out |= _slips(profile, aligned)
         words = {take: word for take, word in words.items() if take not in left_out}
         earlier: list[Take] = [*profile.words, *profile.letters]
+        spoiled: list[Take] = []
+        needed: set[Take] = set()  # Without their own forms, these would be misread again.
+        blamed = 1  # Twice as many in each round, so that there are few rounds.
         while words:
             habits = profile.habits.updated([aligned[take] for take in words], self._wording)
-            spoiled: list[Take] = []
             for tried in dict.fromkeys([habits, replace(profile.habits, pace=habits.pace)]):
                 kept = [replace(word, habits=tried) for word in words.values()]
-                taught = profile.with_words(kept)
-                if not earlier or not (spoiled := self.rehearsal(taught).spoiled(earlier, before)):
+                taught = profile.with_words(kept, needed)
+                after = self.rehearsal(taught) if earlier else before
+                if not (spoiled := after.spoiled(spoiled, before) or after.spoiled(earlier, before)):
                     return Learned(taught, kept, left_out)
-            for take in self._to_blame(profile, words, aligned, spoiled, before):
+            if dropped := {*spoiled} - {*taught.words, *taught.letters} - needed:
+                needed |= dropped
+                continue
+            for take in _likeliest_culprits(words, spoiled)[:blamed]:
                 left_out[take] = f"it would make your earlier {_name(spoiled[0])} worse"
                 del words[take]
+            blamed *= 2
         return Learned(profile, [], left_out)
 
     def rehearsal(self, profile: Profile) -> Rehearsal:
@@ -96,22 +104,23 @@ class WordTeacher:
             store.update(name, lambda _: learned.profile, seen)
         return learned
 
-    def _to_blame(
-        self,
-        profile: Profile,
-        words: dict[WordTake, WordTake],
-        aligned: dict[WordTake, Alignment],
-        spoiled: list[Take],
-        before: Rehearsal,
-    ) -> list[WordTake]:
-        """The oddest word that spoils them by itself. If they only do so together, the odder half."""
-        oddest = sorted(words, key=lambda take: min(each.fit for each in aligned[take].made))
-        odder = oddest[: max(len(oddest) // 2, 1)]
-        for take in odder if len(oddest) > 1 else ():
-            alone = profile.with_words([replace(words[take], habits=profile.habits)])
-            if self.rehearsal(alone).spoiled(spoiled, before):
-                return [take]
-        return odder
+
+def _likeliest_culprits(words: dict[WordTake, WordTake], spoiled: Sequence[Take]) -> list[WordTake]:
+    """First those with a letter that looks like another letter in the spoiled takes."""
+    harmed = Lookalikes([letter for take in spoiled for letter in _letters_of(take)])
+
+    def distance(take: WordTake) -> float:
+        return min((harmed.nearest(letter)[0] for letter in _letters_of(words[take])), default=math.inf)
+
+    return sorted(words, key=distance)
+
+
+def _letter(take: WordTake, form: Form) -> LetterTake:
+    return LetterTake(form.label, take.points[list(form.frames)])
+
+
+def _letters_of(take: Take) -> list[LetterTake]:
+    return [_letter(take, form) for form in take.forms] if isinstance(take, WordTake) else [take]
 
 
 def _form(take: WordTake, made: Made) -> Form:
@@ -127,16 +136,12 @@ def forms_in(take: WordTake, alignment: Alignment) -> tuple[Form, ...]:
 
 def _slips(profile: Profile, aligned: dict[WordTake, Alignment]) -> dict[WordTake, str]:
     """The takes in which an odd form is simply how this person makes another letter."""
-
-    def letter(take: WordTake, form: Form) -> LetterTake:
-        return LetterTake(form.label, take.points[list(form.frames)])
-
     made = [(take, each) for take, alignment in aligned.items() for each in alignment.shapes]
-    if not (odd := [(take, letter(take, _form(take, each))) for take, each in made if each.is_unlike]):
+    if not (odd := [(take, _letter(take, _form(take, each))) for take, each in made if each.is_unlike]):
         return {}
     known = [take for take in profile.letters if not take.correction]
-    known += [letter(word, form) for word in profile.words for form in word.forms]
-    known += [letter(take, _form(take, each)) for take, each in made if not each.is_unlike]
+    known += [letter for word in profile.words for letter in _letters_of(word)]
+    known += [_letter(take, _form(take, each)) for take, each in made if not each.is_unlike]
     lookalikes = Lookalikes(known)
     found = ((take, shape, lookalikes.of(shape, _SAME_AS_ANOTHER)) for take, shape in odd)
     return {take: f"its {shown(x.label)} cannot be told from your {shown(other)}" for take, x, other in found if other}
