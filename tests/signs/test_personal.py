@@ -81,6 +81,12 @@ def test_commands_edit_the_word_in_progress(name, command, text):
     assert said(arbiter, spelled("cab"), signed(name), spelled("le")) == text
 
 
+def test_a_traced_letter_before_a_space_keeps_its_confidence():
+    arbiter = Reader(literal=True, signs=[taught("circle", "space", is_command=True)]).arbiter
+    (word,) = (e for e in play(arbiter, joints(chained(spelled("jab"), signed("circle")))) if e.kind == "word")
+    assert word.text == "jab" and word.letters[0].confidence > 0.5
+
+
 @pytest.mark.parametrize(("command", "symbol"), [("at", "@"), ("dot", "."), ("dash", "-"), ("slash", "/")])
 def test_a_symbol_ends_the_word_in_progress_and_is_a_word_of_its_own(command, symbol):
     arbiter = Reader(literal=True, signs=[taught("circle", command, is_command=True)]).arbiter

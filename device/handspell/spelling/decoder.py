@@ -130,13 +130,13 @@ class Decoder:
         ]
 
     def read_whole(self, clock: np.ndarray, rows: np.ndarray, chances: np.ndarray) -> list[Verdict]:
-        """Both passes over ticks of any length. The first HISTORY lead up to the first step."""
+        """Both passes over ticks that stand for the times in `clock`. The first HISTORY lead up to the first step."""
         ends = np.arange(HISTORY - 1, len(rows), TICKS_A_STEP)
         described = ticks.describe(rows, ends, self._names, self.digits)
         traces = np.concatenate([described, self._streaming.run_all(described)[:, TRACE]], 1)
         outputs = self._review.run_all(traces[::-1])[::-1]
         emissions, ages, phases = self._answers(outputs, chances[ends[:, None] - np.arange(TAPS)])
-        letter_times = clock[ends] - np.multiply(ages, (clock[1] - clock[0]) / TICK)
+        letter_times = np.interp(ends - np.divide(ages, TICK), np.arange(len(clock)), clock)
         return list(map(Verdict, clock[ends].tolist(), emissions, letter_times.tolist(), phases))
 
     def _advance(self, seconds: float, row: np.ndarray) -> list[Step]:

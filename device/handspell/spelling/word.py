@@ -25,7 +25,7 @@ from handspell.spelling.decoder import (
 )
 from handspell.spelling.holds import Hold, Holds
 from handspell.spelling.numerals import Shapes
-from handspell.spelling.retiming import PLAYINGS, played_again
+from handspell.spelling.retiming import PLAYINGS, as_made, played_again
 from handspell.spelling.ticks import STEP
 from handspell.spelling.weights import Evidence
 from handspell.spelling.wording import Expected, Wording
@@ -71,7 +71,7 @@ class WordInProgress:
         before = (labels[held.label],) if held and labels[held.label] != NO_LETTER else ()
         self._beam = Beam(labels, prior, before)
         self._steps: list[Step] = []
-        self._verdicts: list[Verdict] = []  # of every reading of the finished word
+        self._verdicts: list[Verdict] = []  # of every reading of the finished word, since its last edit
         self._begun = False
         self._used = held  # a hold whose letter is not wanted
         # What stood after the last edit, which the second pass takes as it is.
@@ -145,7 +145,7 @@ class WordInProgress:
         if not self._begun:
             return None
         steps = [step for step in self._steps if step.time > self._edited_at]
-        verdicts: list[Sequence[Verdict]] = [decoder.reviewed(steps) if steps else []]
+        verdicts = [as_made(steps, self.holds, decoder) if steps else []]
         if steps and self._spelled_in(verdicts[0]) > _HOPELESS:
             verdicts += [played_again(steps, self.holds, playing, decoder) for playing in PLAYINGS]
         self._verdicts = list(chain(*verdicts))
@@ -244,5 +244,7 @@ class WordInProgress:
         if shape in self._labels:
             confidence = max(float(step.chances[self._labels.index(shape)]) for step in near(self._steps))
         else:
-            confidence = math.exp(max(step.emission[TOKENS.index(shape)] for step in near(self._verdicts)))
+            confidence = math.exp(
+                max(step.emission[TOKENS.index(shape)] for step in near([*self._steps, *self._verdicts]))
+            )
         return [Letter(each, start, end, confidence) for each in (text if text.isdigit() else [text])]
