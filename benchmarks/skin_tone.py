@@ -79,8 +79,9 @@ def report(results: Sequence[tuple[Result, float]]) -> None:
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(data: Path) -> None:
-    report(list(read(list(filter(is_still_letter, filed_recordings(data))))))
+@click.option("--every", type=click.IntRange(1), default=1, help="Take every Nth photo.")
+def main(data: Path, every: int) -> None:
+    report(list(read(list(filter(is_still_letter, filed_recordings(data)))[::every])))
 
 
 if __name__ == "__main__":
