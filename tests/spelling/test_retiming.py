@@ -28,7 +28,7 @@ def test_each_playing_gives_the_letters_at_the_times_that_they_were_made(playing
 
 
 def test_a_first_letter_that_is_held_while_thinking_does_not_hurry_the_rest():
-    performance, speller, events = Performance("lucky", 3), Speller(Classifier(), None), []
+    performance, speller, events = Performance("lucky", 5), Speller(Classifier(), None), []
     formed, waited = (performance.letters[0].start + performance.letters[0].end) / 2, 0.0
     for points, seconds in performance.joints(fps=15):
         hand = None if points is None else Hand(points)
