@@ -71,7 +71,6 @@ class WordInProgress:
         before = (labels[held.label],) if held and labels[held.label] != NO_LETTER else ()
         self._beam = Beam(labels, prior, before)
         self._steps: list[Step] = []
-        self._verdicts: list[Verdict] = []  # of every reading of the finished word, since its last edit
         self._begun = False
         self._used = held  # a hold whose letter is not wanted
         # What stood after the last edit, which the second pass takes as it is.
@@ -148,14 +147,14 @@ class WordInProgress:
         verdicts = [as_made(steps, self.holds, decoder) if steps else []]
         if steps and self._spelled_in(verdicts[0]) > _HOPELESS:
             verdicts += [played_again(steps, self.holds, playing, decoder) for playing in PLAYINGS]
-        self._verdicts = list(chain(*verdicts))
         spelled = statistics.fmean(map(self._spelled_in, verdicts))
         hypotheses, weights = pooled(list(map(self._searched, verdicts))), self._wording.weights
         weighed = [each._replace(score=each.score + weights.haste * each.haste) for each in hypotheses]
         (score, text, best, texts), *others = self._ranked(weighed)
         if not text or not self._may_come_out(text) or spelled < _LEAST_SPELLED:
             return None
-        letters = tuple(chain(*map(self._letters, texts, best.shapes, best.times)))
+        letters_of = partial(self._letters, list(chain(self._steps, *verdicts)))  # Only the steps go back past an edit.
+        letters = tuple(chain(*map(letters_of, texts, best.shapes, best.times)))
         evidence = Evidence(
             -math.log(LEAST_CHANCE + sum(math.exp(other[0] - score) for other in others)),
             max(each.score for each in hypotheses if each.shapes == best.shapes),
@@ -232,19 +231,16 @@ class WordInProgress:
         hold = self.holds.nearest(time)
         return (hold.start, hold.end) if hold else (time - STEP / 2, time + STEP / 2)
 
-    def _letters(self, text: str, shape: str, time: float) -> list[Letter]:
+    def _letters(self, verdicts: Sequence[Verdict], text: str, shape: str, time: float) -> list[Letter]:
         """One, or one for each digit of a number's sign."""
         start, end = self._span(time)
 
-        def near[T: Verdict](steps: list[T]) -> list[T]:
-            return [step for step in steps if min(start, time) - STEP <= step.time <= max(end, time) + STEP] or steps[
-                -1:
-            ]
+        def near[T: Verdict](steps: Sequence[T]) -> Sequence[T]:
+            earliest, latest = min(start, time) - STEP, max(end, time) + STEP
+            return [step for step in steps if earliest <= step.time <= latest] or steps[-1:]
 
         if shape in self._labels:
             confidence = max(float(step.chances[self._labels.index(shape)]) for step in near(self._steps))
         else:
-            confidence = math.exp(
-                max(step.emission[TOKENS.index(shape)] for step in near([*self._steps, *self._verdicts]))
-            )
+            confidence = math.exp(max(each.emission[TOKENS.index(shape)] for each in near(verdicts)))
         return [Letter(each, start, end, confidence) for each in (text if text.isdigit() else [text])]
